@@ -1,0 +1,29 @@
+# Everything that building and testing haul needs. ./dev creates it outside the checkout.
+name: haul
+channels: [conda-forge, nodefaults]
+dependencies:
+  # Toolchain
+  - gxx_linux-64=14
+  - cmake>=3.28
+  - ninja
+  - ccache
+  - mold
+  - pkg-config
+  # Libraries
+  - libarrow=25
+  - libparquet=25
+  - libhwy=1.4
+  - fast_float=8
+  - fmt=12
+  - simdutf=8
+  - xxhash=0.8
+  - nlohmann_json=3.12
+  - icu=78
+  - cli11=2
+  # Tests; DuckDB and PyArrow read what haul writes
+  - gtest=1.17
+  - python=3.13
+  - pytest
+  - pytest-xdist
+  - python-duckdb=1.5
+  - pyarrow-core=25

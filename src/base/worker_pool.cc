@@ -1,0 +1,42 @@
+#include "base/worker_pool.h"
+
+#include <sched.h>
+
+namespace haul {
+
+WorkerPool::WorkerPool(std::size_t threads, std::int64_t budget_per_thread)
+    : budget_(static_cast<std::int64_t>(threads) * budget_per_thread) {
+  for (std::size_t i = 0; i < threads; ++i) {
+    threads_.emplace_back([this](const std::stop_token& stop) { Serve(stop); });
+  }
+}
+
+std::size_t WorkerPool::AvailableCores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return std::thread::hardware_concurrency();
+  return static_cast<std::size_t>(CPU_COUNT(&allowed));
+}
+
+void WorkerPool::Submit(std::move_only_function<void()> task) {
+  {
+    const std::scoped_lock lock(mutex_);
+    tasks_.push_back(std::move(task));
+  }
+  wake_.notify_one();
+}
+
+void WorkerPool::Serve(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (wake_.wait(lock, stop, [this] { return !tasks_.empty(); })) {
+    {
+      auto task = std::move(tasks_.front());
+      tasks_.pop_front();
+      lock.unlock();
+      task();
+    }
+    lock.lock();
+  }
+}
+
+}  // namespace haul

@@ -1,0 +1,9 @@
+# Apart from environment.yml because, beside Arrow, clang-tools solves to version 10.
+name: haul-lint
+channels: [conda-forge, nodefaults]
+dependencies:
+  - clang-tools=21
+  - clang=21
+  - ruff
+  - mypy
+  - shellcheck
