@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/secrets.h"
+#include "factory/factory.h"
+
+namespace haul {
+
+/// A linked service with its parameters bound.
+struct LinkedService {
+  std::string name;
+  Node type;
+  Node type_properties;                ///< Not resolved: under `--local` it is never needed.
+  Scope scope;                         ///< What resolves `type_properties`.
+  std::vector<std::string> arguments;  ///< The values of its parameters, in declared order.
+};
+
+/// A dataset with its expressions evaluated.
+struct Dataset {
+  std::string name;
+  Node type;
+  Node type_properties;
+  Node structure;
+  LinkedService service;
+};
+
+/// Each follows a `reference` whose own expressions are already evaluated.
+Result<LinkedService> FollowLinkedService(const Factory& factory, const Node& reference,
+                                          const Scope& scope, Secrets& secrets);
+Result<Dataset> FollowDataset(const Factory& factory, const Node& reference, const Scope& scope,
+                              Secrets& secrets);
+
+}  // namespace haul
