@@ -1,0 +1,74 @@
+#include "store/connector.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "store/local_store.h"
+#include "store/path.h"
+
+namespace haul {
+namespace {
+
+/// Percent-encodes what would let two services share a folder, or leave the local one.
+std::string FolderPart(std::string_view text, std::string_view special) {
+  std::string part;
+  for (const char c : text) {
+    const bool is_plain = !special.contains(c) && c != '\0' && !(c == '.' && part.empty());
+    part += is_plain ? std::string(1, c) : fmt::format("%{:02X}", c);
+  }
+  return part;
+}
+
+std::string LocalFolderName(const LinkedService& service) {
+  std::string name = FolderPart(service.name, "/%+");
+  for (const std::string& argument : service.arguments) name += '+' + FolderPart(argument, "/%+");
+  return name;
+}
+
+}  // namespace
+
+Result<std::string> PathOf(const Node& node) {
+  return Within(node.where(), CleanPath(HAUL_TRY(node.TextOr(""))));
+}
+
+Result<Location> Location::From(const Node& location, const StoreConnector& connector) {
+  HAUL_TRY(location.RequiredObject());
+  Properties properties =
+      connector.location + Properties{.used = {"folderPath", "fileName"}, .cosmetic = {"type"}};
+  if (!connector.container_key.empty()) properties.used.push_back(connector.container_key);
+  HAUL_TRY(location.Check(properties));
+  const std::string container = HAUL_TRY(PathOf(location[connector.container_key]));
+  const std::string folder = HAUL_TRY(PathOf(location["folderPath"]));
+  const std::string file_name = HAUL_TRY(PathOf(location["fileName"]));
+  return Location{
+      .container = container, .folder = JoinPath(container, folder), .file_name = file_name};
+}
+
+Result<BoundStore> BindStore(const LinkedService& service,
+                             std::span<const StoreConnector> connectors, const Bindings& bindings) {
+  const std::string type = HAUL_TRY(service.type.RequiredText());
+  const auto connector = std::ranges::find_if(connectors, [&](const StoreConnector& candidate) {
+    return std::ranges::any_of(candidate.service_types,
+                               [&](auto name) { return EqualsIgnoringCase(name, type); });
+  });
+  if (connector == connectors.end()) {
+    return service.type.Unsupported(fmt::format("haul has no file store of type {}", Quote(type)));
+  }
+  BoundStore bound{.connector = &*connector};
+  if (bindings.local_folder) {
+    bound.store = OpenLocalStore(*bindings.local_folder / LocalFolderName(service));
+  } else if (connector->open) {
+    const Node properties = HAUL_TRY(service.type_properties.Resolved(service.scope));
+    bound.store = HAUL_TRY(connector->open(properties, bindings.factory_folder));
+  } else {
+    return service.type.Unsupported(
+        fmt::format("haul cannot connect to {}", type),
+        fmt::format("With --local DIR, the folder DIR/{} stands in for it.",
+                    LocalFolderName(service)));
+  }
+  return bound;
+}
+
+}  // namespace haul

@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/text.h"
+#include "store/connector.h"
+#include "store/local_store.h"
+
+namespace haul {
+namespace {
+
+bool IsControl(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7F'; }
+
+bool IsBlobName(std::string_view path) {
+  const auto characters = std::ranges::count_if(path, [](char c) { return (c & 0xC0) != 0x80; });
+  return characters <= 1024 && std::ranges::none_of(path, IsControl) && !path.contains('\\') &&
+         !path.ends_with('.') && !path.contains("./");
+}
+
+bool IsAzureFilesName(std::string_view path) {
+  const auto is_device = [](auto range) {
+    const std::string name = ToLower(std::string_view(range));
+    const bool is_port = name.size() == 4 && (name.starts_with("com") || name.starts_with("lpt"));
+    return (is_port && IsDigit(name[3])) || name == "con" || name == "prn" || name == "aux" ||
+           name == "nul";
+  };
+  return std::ranges::none_of(path, IsControl) &&
+         path.find_first_of("\"\\:|<>*?") == std::string_view::npos &&
+         std::ranges::none_of(std::views::split(path, '/'), is_device);
+}
+
+Result<std::shared_ptr<Store>> OpenFileServer(const Node& properties,
+                                              const std::filesystem::path& factory_folder) {
+  const std::string host = HAUL_TRY(properties["host"].RequiredText());
+  if (host.starts_with("\\\\") || (host.size() > 1 && IsLetter(host[0]) && host[1] == ':')) {
+    return properties["host"].Unsupported(
+        fmt::format("{} is a Windows drive or share", Quote(host)),
+        "Use --local DIR to stand a folder in for it.");
+  }
+  return OpenLocalStore((factory_folder / host).lexically_normal());
+}
+
+}  // namespace
+
+std::vector<StoreConnector> FileStoreConnectors() {
+  const Properties prefix = {.used = {"prefix"}};
+  const Properties blob_writing = {.cosmetic = {"blockSizeInMB"}, .unsupported = {"metadata"}};
+  const Properties versioned = {.unsupported = {"version"}};
+  return {
+      {.service_types = {"FileServer"},
+       .read_settings = {.used = {"fileFilter"}},
+       .ignores_case = true,
+       .open = OpenFileServer},
+      {.service_types = {"AzureBlobStorage", "AzureStorage"},
+       .container_key = "container",
+       .read_settings = prefix,
+       .write_settings = blob_writing,
+       .allows_name = IsBlobName},
+      {.service_types = {"AzureBlobFS"},
+       .container_key = "fileSystem",
+       .write_settings = blob_writing,
+       .allows_name = IsBlobName},
+      {.service_types = {"AzureDataLakeStore"},
+       .read_settings = {.unsupported = {"listAfter", "listBefore"}},
+       .write_settings = {.unsupported = {"expiryDateTime"}}},
+      {.service_types = {"AzureFileStorage"},
+       .read_settings = prefix,
+       .ignores_case = true,
+       .allows_name = IsAzureFilesName},
+      {.service_types = {"AmazonS3", "AmazonS3Compatible", "GoogleCloudStorage",
+                         "OracleCloudStorage"},
+       .container_key = "bucketName",
+       .location = versioned,
+       .read_settings = prefix},
+      {.service_types = {"Sftp", "FtpServer"},
+       .read_settings = {.cosmetic = {"disableChunking", "useBinaryTransfer"}},
+       .write_settings = {.cosmetic = {"useTempFileRename", "operationTimeout"}}},
+      {.service_types = {"Hdfs"}, .read_settings = {.cosmetic = {"distcpSettings"}}},
+  };
+}
+
+}  // namespace haul
