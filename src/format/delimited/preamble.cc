@@ -1,0 +1,127 @@
+#include "format/delimited/preamble.h"
+
+#include <fmt/format.h>
+#include <simdutf.h>
+
+#include <array>
+
+#include "base/text.h"
+#include "format/delimited/row_faults.h"
+#include "format/delimited/text_cursor.h"
+
+namespace haul::delimited {
+namespace {
+
+using namespace std::literals;
+
+constexpr std::size_t kFirstLook = 4096;
+
+Error BadFile(std::string code, std::string message, std::string remedy) {
+  return {.fault = Fault::kBadData,
+          .code = std::move(code),
+          .message = std::move(message),
+          .remedy = std::move(remedy)};
+}
+
+/// Such bytes could pass for UTF-8, or fail with a message about a detail.
+Result<> RefuseOtherContent(std::string_view start) {
+  constexpr auto kSignatures = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"\x1F\x8B", "compressed with gzip"},
+      {"PK\x03\x04", "a zip archive or an Excel workbook"},
+      {"PAR1\x15", "Parquet"},
+      {"\xFF\xFE", "in UTF-16 or UTF-32"},
+      {"\xFE\xFF", "in UTF-16"},
+  });
+  std::string_view content;
+  if (start.substr(0, 4).contains('\0') && start.substr(0, start.find('\n')).size() > 1)
+    content = "in UTF-16 or UTF-32, or is not text";
+  for (const auto& [signature, name] : kSignatures) {
+    if (start.starts_with(signature)) content = name;
+  }
+  if (content.empty()) return {};
+  return Fail(BadFile("DelimitedTextBadDataDetected", fmt::format("the file is {}", content),
+                      "The dataset's type and encodingName say that it is plain text in UTF-8."));
+}
+
+/// Where the first row may start: after the byte order mark and the skipped lines.
+std::size_t SkipLines(std::string_view text, const Dialect& dialect) {
+  std::size_t at = text.starts_with("\uFEFF") ? "\uFEFF"sv.size() : 0;
+  for (std::int64_t skipped = 0; skipped < dialect.skip_lines && at < text.size();) {
+    if (dialect.RowEndAt(text.substr(at)) == 0) ++skipped;
+    at = dialect.NextLine(text, at);
+  }
+  return at;
+}
+
+Result<Schema> ColumnsOf(std::string_view text, const Tokens& tokens, const Dialect& dialect) {
+  const Tokens::Row row = tokens.rows[0];
+  const std::string_view whole =
+      text.substr(0, tokens.EndOf(row, dialect)).substr(tokens.StartOf(0));
+  if (row.is_broken()) return Fail(BrokenQuote(row.fields, whole, dialect));
+  if (whole.size() == 5 && whole.starts_with("sep=")) {
+    return Fail(BadFile("DelimitedTextBadDataDetected",
+                        fmt::format("{} is Excel's hint, and no row", Quote(whole)),
+                        "Set formatSettings.skipLineCount to 1."));
+  }
+  if (row.fields > kMaxColumns) {
+    return Fail(BadFile(
+        "DelimitedTextTooLargeColumnCount",
+        fmt::format("there are {}, and the limit is {}", Count(row.fields, "column"), kMaxColumns),
+        "Check columnDelimiter and rowDelimiter."));
+  }
+  if (dialect.has_header && !simdutf::validate_utf8(whole.data(), whole.size()))
+    return Fail(NotUtf8(whole));
+  Schema schema(row.fields);
+  for (std::size_t i = 0; i < schema.size(); ++i) {
+    schema[i].name = dialect.has_header ? tokens.ValueAt(i, text, dialect) : PositionalName(i);
+    if (schema[i].name.empty()) {
+      return Fail(BadFile("DelimitedTextColumnNameNotAllowNull",
+                          fmt::format("column {} has no name in the header", i + 1),
+                          "Name it, or set firstRowAsHeader to false and skipLineCount to 1."));
+    }
+  }
+  return schema;
+}
+
+/// With the wrong kind of line end, a whole file would pass for a header.
+Result<> CheckLineEnds(std::string_view text, const Dialect& dialect) {
+  if (!dialect.has_lines() || dialect.row_delimiter.empty() || dialect.LastLine(text) != 0 ||
+      text.find_first_of("\r\n") >= text.size() - (text.ends_with(dialect.row_delimiter) ? 1 : 0)) {
+    return {};
+  }
+  return Fail(BadFile("DelimitedTextIncorrectRowDelimiter",
+                      fmt::format("the lines do not end in {}", Quote(dialect.row_delimiter)),
+                      "Remove rowDelimiter from the dataset, and any line end is read."));
+}
+
+}  // namespace
+
+Result<Preamble> Preamble::Read(const InputFile& file, const Dialect& dialect) {
+  TextCursor cursor(file, dialect, 0, 0);
+  Tokens tokens;
+  std::size_t skipped = 0;
+  for (std::size_t size = kFirstLook; tokens.rows.empty();
+       size = std::min(size * 4, kMaxRowBytes)) {
+    HAUL_TRY(cursor.Fill(size));
+    HAUL_TRY(RefuseOtherContent(cursor.held()));
+    const auto [text, is_last] = cursor.window();
+    if (is_last && !cursor.held().empty()) HAUL_TRY(CheckLineEnds(cursor.held(), dialect));
+    skipped = SkipLines(text, dialect);
+    ScanPlainly({.text = text.substr(skipped), .is_last = is_last}, dialect, 0, tokens, 1);
+    if (!tokens.rows.empty()) break;
+    if (is_last) return Preamble{.text = std::string(cursor.held())};
+    if (size == kMaxRowBytes) return Fail(RowTooLong());
+  }
+  const std::size_t first_row = skipped + tokens.StartOf(0);
+  const std::string_view text = cursor.window().text.substr(skipped);
+  Preamble preamble;
+  preamble.schema = HAUL_TRY(Within(fmt::format("line {}", cursor.LinesBefore(first_row) + 1),
+                                    ColumnsOf(text, tokens, dialect)));
+  const std::size_t after_header =
+      skipped + dialect.NextLine(text, tokens.EndOf(tokens.rows[0], dialect));
+  preamble.text = cursor.held().substr(0, dialect.has_header ? after_header : first_row);
+  preamble.lines = cursor.LinesBefore(preamble.text.size());
+  return preamble;
+}
+
+}  // namespace haul::delimited

@@ -1,0 +1,257 @@
+#include "format/delimited/text_writer.h"
+
+#include "format/delimited/simd.h"
+#include "format/delimited/text_reader.h"
+
+namespace haul::delimited {
+namespace {
+
+using Text = std::string_view;
+
+/// Small enough to be still in cache when it is written.
+constexpr std::size_t kFragmentBytes = 512 << 10;
+
+/// Spells the values of a column as fields.
+class FieldSpeller {
+ public:
+  FieldSpeller(const Dialect& dialect, bool quotes_all, bool is_alone)
+      : dialect_(dialect),
+        quotes_all_(quotes_all && dialect.quote),
+        special_({dialect.delimiter[0], dialect.written_row_end()[0], '\r', '\n',
+                  dialect.quote.value_or('\n'), dialect.escape.value_or('\n')}),
+        // Alone on its line, an empty field would be a blank line, and its row would be lost.
+        null_(BufferOf(is_alone && dialect.null_value.empty() && dialect.quote
+                           ? std::string(2, *dialect.quote)
+                           : dialect.null_value)),
+        is_alone_(is_alone) {}
+
+  /// One field for each row, valid until the next call. Adds their sizes to `bytes`.
+  const Text* Spell(const Column& column, std::size_t& bytes, Oddities& oddities) {
+    std::span<const Text> fields = column.values<Text>();
+    std::size_t size = 0;
+    bool has_null_lookalike = false;
+    for (const Text field : fields) {
+      size += field.size();
+      has_null_lookalike |= field.size() == dialect_.null_value.size();
+    }
+    FindSpecial(fields, special_, found_);
+    if (!dialect_.quote) CountUnprotected(column, oddities);
+    if (quotes_all_ || has_null_lookalike || !found_.empty())
+      fields = Protect(fields, has_null_lookalike, size);
+    bytes += size + (column.present.size() - column.count) * null_.size();
+    return column.has_nulls() ? WithNulls(column.present, fields.data()) : fields.data();
+  }
+
+ private:
+  std::span<const Text> Protect(std::span<const Text> values, bool has_null_lookalike,
+                                std::size_t& size) {
+    Text* fields = protected_.Resize(values.size());
+    std::ranges::copy(values, fields);
+    char* to = text_.Resize(2 * size + 2 * values.size());
+    const auto replace = [&](std::size_t i, char* end) {
+      size += static_cast<std::size_t>(end - to) - fields[i].size();
+      fields[i] = {std::exchange(to, end), end};
+    };
+    for (const std::uint32_t i : found_) replace(i, WriteEscaped(values[i], to));
+    if (!dialect_.quote || (!quotes_all_ && !has_null_lookalike)) return protected_;
+    const char quote = *dialect_.quote;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (fields[i].size() != values[i].size() ||
+          (!quotes_all_ && values[i] != dialect_.null_value))
+        continue;
+      replace(i, Put(CopyPadded(values[i], Put(to, quote)), quote));
+    }
+    return protected_;
+  }
+
+  char* WriteEscaped(Text value, char* to) const {
+    if (!dialect_.escape) return CopyPadded(value, to);
+    const char escape = *dialect_.escape;
+    const char escapable = dialect_.escapable();
+    if (dialect_.quote) *to++ = escapable;
+    for (const char c : value) {
+      *to = escape;
+      to += c == escape || c == escapable ? 1 : 0;
+      *to++ = c;
+    }
+    if (dialect_.quote) *to++ = escapable;
+    return to;
+  }
+
+  void CountUnprotected(const Column& column, Oddities& oddities) const {
+    const std::span<const Text> values = column.values<Text>();
+    for (const std::uint32_t i : found_) {
+      const bool has_row_end =
+          dialect_.NextLine(std::string(values[i]) + ' ', 0) <= values[i].size();
+      const bool has_delimiter =
+          !dialect_.escape && !is_alone_ && values[i].contains(dialect_.delimiter);
+      oddities.unprotected_values += has_row_end || has_delimiter ? 1 : 0;
+    }
+  }
+
+  const Text* WithNulls(std::span<const std::uint8_t> present, const Text* next) {
+    const Text null = View(null_);
+    Text* field = with_nulls_.Resize(present.size());
+    for (const std::uint8_t is_present : present) {
+      const std::array<const Text*, 2> choices = {&null,
+                                                  next};  // No branch, which would often miss.
+      *field++ = *choices[is_present];
+      next += is_present;
+    }
+    return with_nulls_.data();
+  }
+
+  const Dialect& dialect_;
+  bool quotes_all_;
+  SpecialBytes special_;
+  Buffer null_;
+  bool is_alone_;
+  Array<std::uint32_t> found_;
+  Array<Text> protected_;
+  Array<Text> with_nulls_;
+  Buffer text_;
+};
+
+class TextEncoder final : public Encoder {
+ public:
+  TextEncoder(const Dialect& dialect, const std::vector<bool>& quoted_columns)
+      : delimiter_(BufferOf(dialect.delimiter)),
+        row_end_(BufferOf(dialect.written_row_end())),
+        fields_(quoted_columns.size()) {
+    for (const bool is_quoted : quoted_columns)
+      spellers_.emplace_back(dialect, is_quoted, quoted_columns.size() == 1);
+  }
+
+  Result<> Add(const Batch& batch) override {
+    std::size_t bytes = batch.rows * (fields_.size() * delimiter_.size() + row_end_.size());
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      fields_[i] = spellers_[i].Spell(batch.columns[i], bytes, fragment_.oddities);
+    }
+    if (text_.empty() && has_filled_one_) text_.Room(kFragmentBytes + 2 * bytes);
+    char* to = text_.Room(bytes);
+    text_.SetEnd(
+        delimiter_.size() == 1
+            ? Interleave(batch.rows, to, [c = delimiter_[0]](char* at) { return Put(at, c); })
+            : Interleave(batch.rows, to,
+                         [&](char* at) { return CopyPadded(View(delimiter_), at); }));
+    fragment_.rows += static_cast<std::int64_t>(batch.rows);
+    return {};
+  }
+
+  [[nodiscard]] bool IsFull() const override { return text_.size() >= kFragmentBytes; }
+
+  Result<Fragment> Finish() override {
+    has_filled_one_ = IsFull();
+    fragment_.bytes.push_back(std::move(text_));
+    return std::exchange(fragment_, {});
+  }
+
+ private:
+  template <typename Delimit>
+  char* Interleave(std::size_t rows, char* to, Delimit delimit) const {
+    const std::span<const Text* const> columns = fields_;
+    const Text row_end = View(row_end_);
+    const std::size_t delimiter_size = delimiter_.size();
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (const Text* column : columns) to = delimit(CopyPadded(column[row], to));
+      to = CopyPadded(row_end, to - delimiter_size);
+    }
+    return to;
+  }
+
+  Buffer delimiter_;
+  Buffer row_end_;
+  std::vector<FieldSpeller> spellers_;
+  std::vector<const Text*> fields_;
+  Buffer text_;
+  Fragment fragment_;
+  bool has_filled_one_ = false;
+};
+
+class TextAssembler final : public Assembler {
+ public:
+  explicit TextAssembler(const std::string& header) : header_(header) {}
+
+  std::string Header() override { return header_; }
+  Result<> Note(const Fragment& /*next*/) override { return {}; }
+  Result<std::string> Footer() override { return ""; }
+
+ private:
+  const std::string& header_;
+};
+
+class TextLayout final : public Layout {
+ public:
+  TextLayout(Dialect dialect, bool quote_all_text, const Schema& schema)
+      : dialect_(std::move(dialect)) {
+    for (const Field& field : schema) {
+      stored_.push_back({.name = field.name});
+      quoted_.push_back(quote_all_text && field.type.kind == Kind::kString);
+    }
+    if (dialect_.has_header && !schema.empty()) header_ = SpellHeader();
+  }
+
+  [[nodiscard]] const Schema& stored() const override { return stored_; }
+  [[nodiscard]] bool empty_is_null() const override { return dialect_.null_value.empty(); }
+
+  [[nodiscard]] std::unique_ptr<Encoder> NewEncoder() const override {
+    return std::make_unique<TextEncoder>(dialect_, quoted_);
+  }
+
+  [[nodiscard]] std::unique_ptr<Assembler> NewAssembler() const override {
+    return std::make_unique<TextAssembler>(header_);
+  }
+
+ private:
+  [[nodiscard]] std::string SpellHeader() const {
+    std::vector<ConstantColumn> names;
+    Batch row{.rows = 1};
+    names.reserve(stored_.size());
+    for (const Field& field : stored_)
+      row.columns.push_back(names.emplace_back(field.name).View(1));
+    TextEncoder encoder(dialect_, std::vector<bool>(stored_.size()));
+    return std::string(View(encoder.Add(row).and_then([&] { return encoder.Finish(); })->bytes[0]));
+  }
+
+  Dialect dialect_;
+  Schema stored_;
+  std::vector<bool> quoted_;
+  std::string header_;
+};
+
+class TextWriter final : public WriteFormat {
+ public:
+  TextWriter(Dialect dialect, bool quote_all_text, std::string extension)
+      : dialect_(std::move(dialect)),
+        quote_all_text_(quote_all_text),
+        extension_(std::move(extension)) {}
+
+  [[nodiscard]] Result<std::shared_ptr<const Layout>> Lay(
+      const Schema& schema, const std::vector<Demands>& /*demands*/) const override {
+    return std::make_shared<TextLayout>(dialect_, quote_all_text_, schema);
+  }
+
+  [[nodiscard]] std::shared_ptr<const ReadFormat> Reader() const override {
+    return NewTextReader(dialect_);
+  }
+  [[nodiscard]] std::string extension() const override { return extension_; }
+
+  [[nodiscard]] std::vector<std::string> Warnings() const override {
+    if (quote_all_text_ || !dialect_.quote) return {};
+    return {"ADF refuses quoteAllText: false."};
+  }
+
+ private:
+  Dialect dialect_;
+  bool quote_all_text_;
+  std::string extension_;
+};
+
+}  // namespace
+
+std::shared_ptr<const WriteFormat> NewTextWriter(Dialect dialect, bool quote_all_text,
+                                                 std::string extension) {
+  return std::make_shared<TextWriter>(std::move(dialect), quote_all_text, std::move(extension));
+}
+
+}  // namespace haul::delimited

@@ -1,0 +1,241 @@
+#include "format/parquet/column_source.h"
+
+#include <arrow/memory_pool.h>
+#include <arrow/util/decimal.h>
+#include <arrow/util/float16.h>
+#include <parquet/column_reader.h>
+#include <parquet/file_reader.h>
+#include <simdutf.h>
+
+#include "format/parquet/column_types.h"
+#include "types/calendar.h"
+#include "types/numeral.h"
+
+namespace haul::pq {
+namespace {
+
+using Text = std::string_view;
+
+/// A dictionary can make a few bytes stand for any number of long values.
+constexpr std::size_t kMostTextBytes = 1 << 20;
+
+/// Turns the library's values into haul's.
+template <typename Raw>
+using Lift = std::function<void(std::span<const Raw>, ColumnBuffer&)>;
+
+template <typename Raw, typename Convert>
+Lift<Raw> Each(Convert convert) {
+  return [convert](std::span<const Raw> values, ColumnBuffer& out) {
+    std::ranges::transform(values, out.Start<std::invoke_result_t<Convert, Raw>>(values.size()),
+                           convert);
+  };
+}
+
+template <typename Raw, typename Value>
+Lift<Raw> Cast() {
+  return Each<Raw>([](Raw value) { return static_cast<Value>(value); });
+}
+
+template <typename Raw>
+Lift<Raw> LiftInteger(const parquet::ColumnDescriptor& column, const Type& type) {
+  if (type.storage() == Storage::kMoment) {
+    return WithTicksOf(column, []<std::int64_t Ticks> {
+      return Each<Raw>([](Raw ticks) { return FromTicks<Ticks>(ticks); });
+    });
+  }
+  return type.kind == Kind::kUInt32
+             ? Each<Raw>([](Raw bits) { return std::int64_t{static_cast<std::uint32_t>(bits)}; })
+             : Cast<Raw, std::int64_t>();
+}
+
+Moment FromInt96(const parquet::Int96& value) {
+  // Spark counts microseconds, and lets them wrap around in years past 290,000.
+  const auto nanos = Load<std::int64_t>(value.value.data());
+  const auto days =
+      static_cast<std::uint64_t>(static_cast<std::int32_t>(value.value[2]) - kJulianDayOf1970);
+  const std::int64_t micros = FloorDivide(nanos, 1000);
+  Moment moment = FromTicks<1'000'000>(static_cast<std::int64_t>(
+      days * kSecondsPerDay * 1'000'000 + static_cast<std::uint64_t>(micros)));
+  moment.nanos += static_cast<std::int32_t>((nanos % 1000 + 1000) % 1000);
+  return moment;
+}
+
+Int128 FromBigEndian(Text bytes) {
+  UInt128 bits = !bytes.empty() && (bytes[0] & 0x80) != 0 ? ~UInt128{0} : 0;
+  for (const char byte : bytes) bits = bits << 8 | static_cast<std::uint8_t>(byte);
+  return static_cast<Int128>(bits);
+}
+
+Lift<Text> LiftWideDecimal(int scale) {
+  return [scale](std::span<const Text> values, ColumnBuffer& out) {
+    auto* result = out.Start<Text>(values.size());
+    char* to = out.text.Allocate(values.size() * (kMaxPrecision + 4));
+    for (const Text bytes : values) {
+      PARQUET_ASSIGN_OR_THROW(
+          const auto unscaled,
+          arrow::Decimal256::FromBigEndian(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                           static_cast<std::int32_t>(bytes.size())));
+      Numeral numeral;
+      numeral.Parse(unscaled.ToIntegerString(), *Culture::Default());
+      numeral.exponent = -scale;
+      char* end = numeral.WritePlain(to);
+      *result++ = {std::exchange(to, end), end};
+    }
+  };
+}
+
+/// Copies, since the library's memory is not padded.
+Lift<Text> LiftText(bool is_string) {
+  return [is_string](std::span<const Text> values, ColumnBuffer& out) {
+    std::size_t size = 0;
+    for (const Text value : values) size += value.size();
+    auto* const results = out.Start<Text>(values.size());
+    char* const begin = out.text.Allocate(size);
+    char* to = begin;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      results[i] = {to, values[i].size()};
+      to = std::ranges::copy(values[i], to).out;
+    }
+    if (!is_string || simdutf::validate_ascii(begin, size)) return;
+    *to = 0;
+    const auto splits_character = [](Text value) { return (*value.data() & 0xC0) == 0x80; };
+    if (!simdutf::validate_utf8(begin, size) ||
+        std::any_of(results, results + values.size(), splits_character)) {
+      throw parquet::ParquetException("a string is not UTF-8");
+    }
+  };
+}
+
+Lift<Text> LiftBytes(const Type& type) {
+  if (type.kind == Kind::kSingle) {
+    return Each<Text>([](Text bytes) {
+      return arrow::util::Float16::FromBits(Load<std::uint16_t>(bytes.data())).ToDouble();
+    });
+  }
+  if (type.storage() == Storage::kInt128) return Each<Text>(FromBigEndian);
+  if (type.storage() == Storage::kInt64) {
+    return Each<Text>([](Text bytes) { return static_cast<std::int64_t>(FromBigEndian(bytes)); });
+  }
+  return type.kind == Kind::kDecimal ? LiftWideDecimal(type.scale)
+                                     : LiftText(type.kind == Kind::kString);
+}
+
+template <typename PhysicalType, typename Value = typename PhysicalType::c_type>
+class FlatSource final : public ColumnSource {
+ public:
+  FlatSource(std::shared_ptr<parquet::ColumnReader> reader, const std::int64_t& rows_to_skip,
+             Lift<Value> lift)
+      : reader_(
+            std::static_pointer_cast<parquet::TypedColumnReader<PhysicalType>>(std::move(reader))),
+        lift_(std::move(lift)) {
+    reader_->HasNext();  // Passes the whole pages, which lowers `rows_to_skip`.
+    if (rows_to_skip > 0) reader_->Skip(rows_to_skip);
+  }
+
+  Column Read(std::size_t rows) override {
+    if (rest_.present.empty()) Decode(rows);
+    Column taken = rest_;
+    if constexpr (std::is_same_v<Value, Text>) LimitBytes(taken);
+    lift_(taken.values<Value>(), buffer_);
+    rest_ = {.present = rest_.present.subspan(taken.present.size()),
+             .data = static_cast<const Value*>(rest_.data) + taken.count,
+             .count = rest_.count - taken.count};
+    taken.data = buffer_.values.data();
+    return taken;
+  }
+
+ private:
+  using Raw = typename PhysicalType::c_type;
+
+  /// Stops at the end of a page, until when the text in it stays valid.
+  void Decode(std::size_t most_rows) {
+    std::int64_t count = 0;
+    const auto rows = static_cast<std::size_t>(
+        reader_->ReadBatch(static_cast<std::int64_t>(most_rows), levels_.Resize(most_rows), nullptr,
+                           raw_.Resize(most_rows), &count));
+    if (rows == 0)
+      throw parquet::ParquetException("a column has fewer values than its row group has rows");
+    raw_.Resize(static_cast<std::size_t>(count));
+    std::uint8_t* present = buffer_.present.Resize(rows);
+    if (raw_.size() == rows) {
+      std::fill_n(present, rows, 1);
+    } else {
+      std::transform(levels_.data(), levels_.data() + rows, present,
+                     [](std::int16_t level) { return level == 1; });
+    }
+    rest_ = {.present = buffer_.present, .data = raw_.data(), .count = raw_.size()};
+    if constexpr (std::is_same_v<Value, Text>) {
+      rest_.data = texts_.Resize(raw_.size());
+      std::ranges::transform(raw_, texts_.data(), [&](const Raw& value) { return TextOf(value); });
+    }
+  }
+
+  [[nodiscard]] Text TextOf(const parquet::ByteArray& value) const { return Text(value); }
+  [[nodiscard]] Text TextOf(const parquet::FixedLenByteArray& value) const {
+    return {reinterpret_cast<const char*>(value.ptr),
+            static_cast<std::size_t>(reader_->descr()->type_length())};
+  }
+
+  static void LimitBytes(Column& column) {
+    const std::span<const Text> values = column.values<Text>();
+    std::size_t count = 0;
+    for (std::size_t bytes = 0; count < values.size() && bytes < kMostTextBytes; ++count)
+      bytes += values[count].size();
+    if (count == values.size()) return;
+    std::size_t rows = 0;
+    for (std::size_t seen = 0; seen < count; ++rows) seen += column.present[rows];
+    column.present = column.present.first(rows);
+    column.count = count;
+  }
+
+  std::shared_ptr<parquet::TypedColumnReader<PhysicalType>> reader_;
+  Lift<Value> lift_;
+  Array<std::int16_t> levels_;
+  Array<Raw> raw_;
+  Array<Text> texts_;
+  Column rest_;  // Decoded, and not yet lifted.
+  ColumnBuffer buffer_;
+};
+
+}  // namespace
+
+std::unique_ptr<ColumnSource> NewFlatSource(parquet::RowGroupReader& group, int leaf,
+                                            const Type& type, std::int64_t first_row) {
+  const parquet::ColumnDescriptor& column = *group.metadata()->schema()->Column(leaf);
+  std::unique_ptr<parquet::PageReader> pages = group.GetColumnPageReader(leaf);
+  const auto skip = std::make_shared<std::int64_t>(first_row);
+  if (first_row > 0) {
+    pages->set_data_page_filter(
+        [skip, has_arrived = false](const parquet::DataPageStats& page) mutable {
+          has_arrived = has_arrived || page.num_values > *skip;
+          if (!has_arrived) *skip -= page.num_values;
+          return !has_arrived;
+        });
+  }
+  auto reader = parquet::ColumnReader::Make(&column, std::move(pages), arrow::system_memory_pool());
+  const auto make = [&]<typename PhysicalType, typename Value>(
+                        PhysicalType /*tag*/, Lift<Value> lift) -> std::unique_ptr<ColumnSource> {
+    return std::make_unique<FlatSource<PhysicalType, Value>>(std::move(reader), *skip,
+                                                             std::move(lift));
+  };
+  switch (column.physical_type()) {
+    case parquet::Type::BOOLEAN:
+      return make(parquet::BooleanType(), Cast<bool, std::int64_t>());
+    case parquet::Type::INT32:
+      return make(parquet::Int32Type(), LiftInteger<std::int32_t>(column, type));
+    case parquet::Type::INT64:
+      return make(parquet::Int64Type(), LiftInteger<std::int64_t>(column, type));
+    case parquet::Type::INT96:
+      return make(parquet::Int96Type(), Each<parquet::Int96>(FromInt96));
+    case parquet::Type::FLOAT:
+      return make(parquet::FloatType(), Cast<float, double>());
+    case parquet::Type::DOUBLE:
+      return make(parquet::DoubleType(), Cast<double, double>());
+    case parquet::Type::BYTE_ARRAY:
+      return make(parquet::ByteArrayType(), LiftBytes(type));
+    default:
+      return make(parquet::FLBAType(), LiftBytes(type));
+  }
+}
+
+}  // namespace haul::pq

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <arrow/util/type_fwd.h>
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "format/parquet/chunk.h"
+
+namespace arrow {
+class ResizableBuffer;
+}
+namespace parquet {
+class PageWriter;
+}
+
+namespace haul::pq {
+
+/// The pages of a column chunk so far.
+struct Pages {
+  std::vector<Buffer> bytes;
+  ChunkSummary::Counts counts;
+};
+
+/// Compresses pages and gives them their headers. The columns of a row group share one.
+class PageSink {
+ public:
+  explicit PageSink(arrow::Compression::type codec);
+  PageSink(const PageSink&) = delete;
+  PageSink& operator=(const PageSink&) = delete;
+  ~PageSink();
+
+  /// Empty memory in which to put a page together.
+  Buffer& Scratch();
+
+  void AddDictionary(std::string_view plain, std::size_t entries, Pages& pages);
+
+  /// `body` is the definition levels and then the values.
+  void AddData(std::string_view body, std::size_t rows, bool is_dictionary_coded, Pages& pages);
+
+ private:
+  void Collect(Pages& pages);
+
+  Buffer scratch_;
+  Buffer written_;
+  std::unique_ptr<parquet::PageWriter> writer_;
+  std::shared_ptr<arrow::ResizableBuffer> compressed_;
+};
+
+}  // namespace haul::pq

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "format/oddities.h"
+#include "store/store.h"
+#include "types/column.h"
+
+namespace haul {
+
+/// The rows that start in a range of a file, in the format's own measure: bytes or rows.
+struct Slice {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  bool is_exact = true;  ///< If not, the reader must guess where the first row starts.
+};
+
+struct ColumnRequest {
+  std::size_t index = 0;
+  bool is_typed = false;  ///< Its text will be parsed, so quotes cannot make `nullValue` a value.
+};
+
+/// A row as its file has it.
+struct RowOrigin {
+  std::int64_t line = 0;  ///< How many lines of its slice come before it.
+  std::string text;       ///< With its line end, if it has one.
+  std::string values;     ///< As RFC 4180 spells them, all in quotes.
+};
+
+struct BadRow {
+  RowOrigin origin;
+  std::string column;  ///< Empty if the row as a whole is at fault.
+  Error error;
+};
+
+struct ReadProgress {
+  std::int64_t begin = 0;  ///< Where the first row starts, or was guessed to.
+  std::int64_t end = 0;    ///< Where the next row starts.
+  std::int64_t lines = 0;  ///< Lines passed; in a format without them, rows.
+  std::int64_t bytes = 0;  ///< This slice's share of the file, so far.
+  Oddities oddities;
+};
+
+/// Reads one slice, on one thread at a time.
+///
+/// All that it yields, errors too, counts only if progress().begin is where the slice before it
+/// ended. Otherwise it guessed wrong, and the slice must be read again from that exact place.
+class SliceReader {
+ public:
+  virtual ~SliceReader() = default;
+
+  /// Fills `batch`, perhaps with no rows, and adds to `bad_rows`. False at the slice's end.
+  virtual Result<bool> Next(Batch& batch, std::vector<BadRow>& bad_rows) = 0;
+
+  /// Finds a row of the last batch. Quickest when rows are asked for in order.
+  virtual RowOrigin Locate(std::size_t row) = 0;
+
+  /// What must stand before RowOrigin texts to make them a file that can be copied.
+  [[nodiscard]] virtual std::string Heading() const = 0;
+
+  [[nodiscard]] virtual ReadProgress Progress() const = 0;
+};
+
+/// An open file of rows. Any thread may use it, and it must outlive its readers.
+class RowFile {
+ public:
+  virtual ~RowFile() = default;
+
+  /// Empty if the file holds nothing at all.
+  [[nodiscard]] virtual const Schema& schema() const = 0;
+
+  /// One or more slices that cover the file, each worth about `bytes` of text.
+  [[nodiscard]] virtual std::vector<Slice> Split(std::int64_t bytes) const = 0;
+
+  /// A column may be asked for only once.
+  [[nodiscard]] virtual std::unique_ptr<SliceReader> Read(
+      const Slice& slice, const std::vector<ColumnRequest>& columns) const = 0;
+};
+
+/// A format, with the settings of one source.
+class ReadFormat {
+ public:
+  virtual ~ReadFormat() = default;
+
+  [[nodiscard]] virtual Result<std::shared_ptr<const RowFile>> Open(
+      std::shared_ptr<InputFile> file) const = 0;
+
+  /// What a place in the file is called: "line" or "row".
+  [[nodiscard]] virtual std::string_view place_name() const = 0;
+
+  /// Equal to a WriteFormat's if that would keep this format's files as they are.
+  [[nodiscard]] virtual std::string Signature() const = 0;
+};
+
+}  // namespace haul
