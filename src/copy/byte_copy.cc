@@ -1,0 +1,225 @@
+#include "copy/byte_copy.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <unordered_set>
+
+#include "base/ordered_stream.h"
+#include "base/text.h"
+#include "copy/file_transfer.h"
+#include "copy/naming.h"
+
+namespace haul {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t kMostFilesPerJob = 32;
+constexpr std::int64_t kMostBytesPerJob = 4 << 20;
+
+// A flush costs more than copying a small file, so files are published in batches of this much.
+constexpr std::size_t kBatchFiles = 2048;
+constexpr std::int64_t kBatchBytes = 256 << 20;
+constexpr auto kBatchTime = std::chrono::seconds(2);
+
+struct Task {
+  const SourceFile* file;
+  std::string sink_path;
+};
+
+struct Finished {
+  const SourceFile* file;
+  Transfer transfer;
+};
+
+/// Runs of neighbouring tasks, each worth a job.
+std::vector<std::span<const Task>> GroupIntoJobs(std::span<const Task> tasks) {
+  std::vector<std::span<const Task>> jobs;
+  while (!tasks.empty()) {
+    std::size_t count = 0;
+    for (std::int64_t bytes = 0;
+         count < std::min(tasks.size(), kMostFilesPerJob) && bytes < kMostBytesPerJob; ++count) {
+      bytes += tasks[count].file->entry.size;
+    }
+    jobs.push_back(tasks.first(count));
+    tasks = tasks.subspan(count);
+  }
+  return jobs;
+}
+
+class ByteCopy {
+ public:
+  ByteCopy(const CopyDefinition& copy, const CopyContext& context, ResumeState& resume,
+           CopyLog& log, CopyReport& report)
+      : copy_(copy), context_(context), resume_(resume), log_(log), report_(report) {}
+
+  Result<> Run(const std::vector<SourceFile>& files) {
+    // First, since it completes the publish in which an earlier run may have died.
+    staging_ = HAUL_TRY(copy_.sink.store->BeginStaging(copy_.sink.folder));
+    HAUL_TRY(Plan(files));
+    report_.verification.has_run = copy_.verifies;
+    const Result<> transferred = TransferAll();
+    if (!transferred && replaces_a_source_) return transferred;
+    // What was finished before a failure is kept, for the next run to pass over.
+    const Result<> published = PublishBatch();
+    return transferred ? published : transferred;
+  }
+
+ private:
+  Result<> Plan(const std::vector<SourceFile>& files) {
+    Namer namer(copy_, context_.run.activity_run_id, files.size());
+    std::unordered_set<std::uint64_t> sources;
+    std::vector<const SourceFile*> resumed;
+    for (const SourceFile& file : files) sources.insert(file.entry.identity);
+    for (const SourceFile& file : files) {
+      Result<std::string> path = namer.PathFor(file);
+      if (!path) {
+        HAUL_TRY(path.error().fault == Fault::kInvalidName ? log_.FileFailed(file, path.error())
+                                                           : Fail(path.error()));
+      } else if (const auto note = resume_.Find(file.entry.path, *copy_.sink.store);
+                 note && note->source == file.entry) {
+        const auto now = std::chrono::system_clock::now();
+        if (!note->is_logged)
+          HAUL_TRY(log_.FileCopied(file, note->sink.path, {.start = now, .end = now}));
+        resumed.push_back(&file);
+      } else {
+        const Result<Entry> old = copy_.sink.store->Stat(*path);
+        replaces_a_source_ |= old && sources.contains(old->identity);
+        progress_.total_bytes += file.entry.size;
+        tasks_.push_back({.file = &file, .sink_path = *std::move(path)});
+      }
+    }
+    report_.files_resumed = std::ssize(resumed);
+    is_resumable_ = files.size() > 1 || copy_.source.deletes_files;
+    return resumed.empty() ? Result<>() : Conclude(resumed);
+  }
+
+  Result<> TransferAll() {
+    using Part = std::vector<Finished>;
+    const std::vector<std::span<const Task>> jobs = GroupIntoJobs(tasks_);
+    report_.parallel_copies = std::clamp(std::min(jobs.size(), copy_.most_files_at_once), 1UZ,
+                                         context_.io_workers.size());
+    OrderedStream<Part> stream(
+        context_.io_workers, jobs.size(), report_.parallel_copies, [&](std::size_t job) {
+          return [this, tasks = jobs[job]] { return Step<Part>{.part = TransferEach(tasks)}; };
+        });
+    Result<> taken;
+    while (std::optional<Part> part = taken ? stream.Next() : std::nullopt) {
+      for (Finished& finished : *part)
+        taken = taken.and_then([&] { return Take(std::move(finished)); });
+    }
+    is_stopping_ = true;  // Or the stream would wait for large files to end.
+    return taken;
+  }
+
+  std::vector<Finished> TransferEach(std::span<const Task> tasks) {
+    const auto on_bytes = [this](std::int64_t bytes) -> Result<> {
+      if (is_stopping_) return Fail({.fault = Fault::kCancelled});
+      const std::scoped_lock lock(progress_mutex_);
+      progress_.bytes += bytes;
+      context_.on_progress(progress_);
+      return context_.cancellation.Check();
+    };
+    std::vector<Finished> finished;
+    for (const Task& task : tasks)
+      finished.emplace_back(task.file,
+                            TransferFile(*task.file, task.sink_path, copy_, *staging_, on_bytes));
+    return finished;
+  }
+
+  Result<> Take(Finished finished) {
+    const Transfer& transfer = finished.transfer;
+    report_.bytes_read += transfer.bytes_read;
+    if (!transfer.staged) {
+      if (!transfer.is_source_at_fault) return Fail(transfer.staged.error());
+      return log_.FileFailed(*finished.file, transfer.staged.error(), transfer.bytes_read);
+    }
+    ++report_.files_read;
+    batch_bytes_ += transfer.bytes_read;
+    batch_.push_back(std::move(finished));
+    HAUL_TRY(context_.cancellation.Check());
+    const bool is_due = batch_.size() >= kBatchFiles || batch_bytes_ >= kBatchBytes ||
+                        Clock::now() - batch_start_ >= kBatchTime;
+    return is_due && !replaces_a_source_ ? PublishBatch() : Result<>();
+  }
+
+  Result<> PublishBatch() {
+    const std::vector<Finished> batch = std::exchange(batch_, {});
+    if (batch.empty()) return {};
+    std::vector<StagedFile> staged;
+    std::vector<ResumeState::Note> notes;
+    std::vector<const SourceFile*> sources;
+    for (const auto& [file, transfer] : batch) {
+      staged.push_back(*transfer.staged);
+      notes.push_back({.source = file->entry, .sink = transfer.staged->hidden});
+      notes.back().sink.path = transfer.staged->path;
+      sources.push_back(file);
+    }
+    if (is_resumable_) WarnIfUnnoted(resume_.Add(notes));
+    HAUL_TRY(staging_->Publish(staged));
+    for (const auto& [file, transfer] : batch) {
+      ++report_.files_written;
+      report_.bytes_written += transfer.staged->hidden.size;
+      if (copy_.verifies) {
+        ++report_.verification.files;
+        report_.verification.bytes += transfer.bytes_read;
+        report_.verification.checksum += transfer.checksum;
+      }
+      HAUL_TRY(log_.FileCopied(*file, transfer.staged->path, transfer.times));
+    }
+    HAUL_TRY(Conclude(sources));
+    batch_bytes_ = 0;
+    batch_start_ = Clock::now();
+    return {};
+  }
+
+  /// What is left to do for files whose copies are durable.
+  Result<> Conclude(const std::vector<const SourceFile*>& sources) {
+    HAUL_TRY(log_.Checkpoint());
+    if (is_resumable_ && copy_.log.is_reliable) WarnIfUnnoted(resume_.MarkLogged());
+    if (!copy_.source.deletes_files) return {};
+    for (const SourceFile* file : sources) {
+      const Result<Entry> now = copy_.source.store->Stat(file->entry.path);
+      if (now && *now == file->entry) {
+        HAUL_TRY(copy_.source.store->Delete(file->entry.path));
+        ++report_.files_deleted;
+      } else if (now) {
+        report_.Warn(
+            fmt::format("{} was not deleted: it has been written to, by this copy or since.",
+                        Quote(file->relative_path)));
+      }
+    }
+    return {};
+  }
+
+  void WarnIfUnnoted(const Result<>& noted) {
+    if (!noted) report_.Warn("This copy could not be resumed: " + noted.error().Describe());
+  }
+
+  const CopyDefinition& copy_;
+  const CopyContext& context_;
+  ResumeState& resume_;
+  CopyLog& log_;
+  CopyReport& report_;
+  std::unique_ptr<Staging> staging_;
+  std::vector<Task> tasks_;
+  bool replaces_a_source_ = false;  // Then nothing is published until every source has been read.
+  bool is_resumable_ = false;
+  std::atomic<bool> is_stopping_ = false;
+  std::mutex progress_mutex_;
+  Progress progress_{.phase = "copying"};
+  std::vector<Finished> batch_;
+  std::int64_t batch_bytes_ = 0;
+  Clock::time_point batch_start_ = Clock::now();
+};
+
+}  // namespace
+
+Result<> CopyBytes(const std::vector<SourceFile>& files, const CopyDefinition& copy,
+                   const CopyContext& context, ResumeState& resume, CopyLog& log,
+                   CopyReport& report) {
+  return ByteCopy(copy, context, resume, log, report).Run(files);
+}
+
+}  // namespace haul

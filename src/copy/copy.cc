@@ -1,0 +1,50 @@
+#include "copy/copy.h"
+
+#include "copy/byte_copy.h"
+#include "copy/row_copy.h"
+
+namespace haul {
+namespace {
+
+Result<> SelectAndCopy(const CopyDefinition& copy, const CopyContext& context, CopyLog& log,
+                       CopyReport& report) {
+  HAUL_TRY(log.Begin());
+  std::optional<ResumeState> resume;
+  if (copy.is_as_is) resume.emplace(context.state_folder, copy.fingerprint);
+  const Selection& selection = copy.source.selection;
+  const auto unreachable = [&](const std::string& path, const Error& error) -> Result<> {
+    const bool was_moved = error.fault == Fault::kNotFound && copy.source.deletes_files &&
+                           resume->Find(path, *copy.sink.store);
+    return was_moved ? Result<>()
+                     : log.FileFailed({.entry = {.path = path},
+                                       .relative_path = RelativeTo(path, selection.folder)},
+                                      error);
+  };
+  std::vector<SourceFile> files =
+      HAUL_TRY(SelectFiles(*copy.source.store, selection, context.cancellation, unreachable));
+  report.listing_duration = std::chrono::system_clock::now() - report.start;
+  if (files.empty()) report.Warn("The source's settings select no file.");
+  if (!resume) return CopyRows(std::move(files), copy, context, log, report);
+  HAUL_TRY(CopyBytes(files, copy, context, *resume, log, report));
+  resume->Remove();
+  return {};
+}
+
+}  // namespace
+
+CopyReport RunCopy(const CopyDefinition& copy, const CopyContext& context) {
+  CopyReport report{.warnings = copy.warnings};
+  CopyLog log(copy, context, report);
+  if (const Result<> copied = SelectAndCopy(copy, context, log, report); !copied)
+    report.error = copied.error();
+  report.verification.has_run |= copy.verifies && !report.error;
+  report.duration = std::chrono::system_clock::now() - report.start;
+  if (const Result<> logged = log.Finish(); !logged) {
+    report.skips_kept_in.clear();
+    if (copy.log.is_reliable && !report.error) report.error = logged.error();
+    report.Warn("The copy's log is incomplete: " + logged.error().Describe());
+  }
+  return report;
+}
+
+}  // namespace haul

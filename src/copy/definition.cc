@@ -1,0 +1,166 @@
+#include "copy/definition.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "copy/ends.h"
+
+namespace haul {
+namespace {
+
+const Properties kCopy = {
+    .used = {"source", "sink", "translator", "validateDataConsistency", "enableSkipIncompatibleRow",
+             "redirectIncompatibleRowSettings", "skipErrorFile", "logSettings",
+             "logStorageSettings", "parallelCopies"},
+    // Staging changes nothing between two file stores.
+    .cosmetic = {"dataIntegrationUnits", "cloudDataMovementUnits", "enableStaging",
+                 "stagingSettings"},
+    .unsupported = {"preserve", "preserveRules"}};
+const Properties kSkipErrorFile = {
+    .used = {"fileMissing", "fileForbidden", "invalidFileName", "dataInconsistency"},
+    .unsupported = {"allErrorFile"}};
+const Properties kLogPlace = {.used = {"linkedServiceName", "path"}};
+const Properties kLogLevel = {.used = {"logLevel", "enableReliableLogging"}};
+
+Result<Dataset> OnlyDataset(const Node& list, const Surroundings& surroundings) {
+  const std::vector<Node> references =
+      HAUL_TRY(HAUL_TRY(list.Resolved(surroundings.scope)).Elements());
+  if (references.size() != 1) return list.Invalid("it must name exactly one dataset");
+  return FollowDataset(surroundings.factory, references[0], surroundings.scope,
+                       surroundings.secrets);
+}
+
+Result<LogPlace> ReadLogPlace(const Node& settings, const Surroundings& surroundings) {
+  const LinkedService service =
+      HAUL_TRY(FollowLinkedService(surroundings.factory, settings["linkedServiceName"],
+                                   surroundings.scope, surroundings.secrets));
+  const BoundStore bound =
+      HAUL_TRY(BindStore(service, surroundings.connectors.stores, surroundings.bindings));
+  return LogPlace{.store = bound.store, .folder = HAUL_TRY(PathOf(settings["path"]))};
+}
+
+Result<LogSettings> ReadLogSettings(const Node& copy, const Surroundings& surroundings) {
+  LogSettings log;
+  if (const Node redirect = copy["redirectIncompatibleRowSettings"]; redirect.IsSet()) {
+    HAUL_TRY(redirect.Check(kLogPlace));
+    log.redirect = HAUL_TRY(ReadLogPlace(redirect, surroundings));
+  }
+  Node place = copy["logStorageSettings"];
+  Node level = place;
+  if (const Node settings = copy["logSettings"]; settings.IsSet()) {
+    HAUL_TRY(settings.Check(
+        {.used = {"enableCopyActivityLog", "copyActivityLogSettings", "logLocationSettings"}}));
+    if (!HAUL_TRY(settings["enableCopyActivityLog"].BooleanOr(false))) return log;
+    place = HAUL_TRY(settings["logLocationSettings"].RequiredObject());
+    level = settings["copyActivityLogSettings"];
+    HAUL_TRY(place.Check(kLogPlace));
+    HAUL_TRY(level.Check(kLogLevel));
+  } else if (place.IsSet()) {
+    HAUL_TRY(place.Check(kLogPlace + kLogLevel));
+  } else {
+    return log;
+  }
+  log.place = HAUL_TRY(ReadLogPlace(place, surroundings));
+  log.logs_copied_files = HAUL_TRY(level["logLevel"].Choice({"Warning", "Info"})) == 1;
+  log.is_reliable = HAUL_TRY(level["enableReliableLogging"].BooleanOr(false));
+  return log;
+}
+
+Result<Tolerance> ReadTolerance(const Node& copy, const CopyDefinition& definition) {
+  const Node files = copy["skipErrorFile"];
+  HAUL_TRY(files.Check(kSkipErrorFile));
+  Tolerance tolerance;
+  tolerance.incompatible_rows = HAUL_TRY(copy["enableSkipIncompatibleRow"].BooleanOr(false));
+  tolerance.missing_files = HAUL_TRY(files["fileMissing"].BooleanOr(files.exists()));
+  tolerance.forbidden_files = HAUL_TRY(files["fileForbidden"].BooleanOr(false));
+  tolerance.invalid_names = HAUL_TRY(files["invalidFileName"].BooleanOr(false));
+  tolerance.inconsistent_files = HAUL_TRY(files["dataInconsistency"].BooleanOr(false));
+  if (tolerance.inconsistent_files && !definition.verifies) {
+    return files["dataInconsistency"].Invalid(
+        "it needs verification", "Set validateDataConsistency to true.",
+        "SkipInconsistencyDataNotSupportedForNonDirectBinaryCopy");
+  }
+  if (definition.source.selection.is_one_file())
+    tolerance.missing_files = tolerance.forbidden_files = false;
+  return tolerance;
+}
+
+/// The setting that makes a copy read rows, if it has one.
+std::optional<Node> NeedForRows(const CopyDefinition& copy) {
+  const Node source = copy.input["source"];
+  if (!copy.translator.mappings.empty() || !copy.translator.sink_structure.empty())
+    return copy.input["translator"];
+  if (!copy.source.additional_columns.empty()) return source["additionalColumns"];
+  if (copy.source.selection.partition_root)
+    return source["storeSettings"]["enablePartitionDiscovery"];
+  if (copy.sink.behavior == CopyBehavior::kMergeFiles)
+    return copy.input["sink"]["storeSettings"]["copyBehavior"];
+  if (copy.sink.max_rows_per_file > 0)
+    return copy.input["sink"]["formatSettings"]["maxRowsPerFile"];
+  return std::nullopt;
+}
+
+Result<bool> IsAsIs(const CopyDefinition& copy) {
+  const std::optional<Node> need = NeedForRows(copy);
+  if (copy.source.format && copy.sink.format) {
+    return !need && !copy.tolerance.incompatible_rows &&
+           copy.source.format->Signature() == copy.sink.format->Reader()->Signature();
+  }
+  if (copy.source.format || copy.sink.format)
+    return copy.input["sink"]["type"].Invalid("a Binary dataset pairs only with another");
+  if (need) return need->Invalid("this needs rows, and Binary datasets have none");
+  return true;
+}
+
+Result<> CheckRowCopy(CopyDefinition& copy) {
+  if (copy.source.deletes_files) {
+    return copy.input["source"]["storeSettings"]["deleteFilesAfterCompletion"].Invalid(
+        "only a binary or as-is copy can delete its source", {},
+        "DeleteFilesAfterCompletionNotSupportedForNonDirectBinaryCopy");
+  }
+  std::ranges::move(copy.sink.format->Warnings(), std::back_inserter(copy.warnings));
+  if (copy.input["skipErrorFile"].IsSet())
+    copy.warnings.emplace_back("ADF takes skipErrorFile only in a binary copy.");
+  return {};
+}
+
+}  // namespace
+
+bool Tolerance::SkipsFile(const Error& error) const {
+  return (error.fault == Fault::kNotFound && missing_files) ||
+         (error.fault == Fault::kDenied && forbidden_files) ||
+         (error.fault == Fault::kInvalidName && invalid_names) ||
+         (error.fault == Fault::kInconsistent && inconsistent_files);
+}
+
+Result<CopyDefinition> CopyDefinition::From(const Node& activity,
+                                            const Surroundings& surroundings) {
+  CopyDefinition copy;
+  const Node& input = copy.input =
+      HAUL_TRY(HAUL_TRY(activity["typeProperties"].Resolved(surroundings.scope)).RequiredObject());
+  HAUL_TRY(input.Check(kCopy));
+  const Dataset from = HAUL_TRY(OnlyDataset(activity["inputs"], surroundings));
+  const Dataset to = HAUL_TRY(OnlyDataset(activity["outputs"], surroundings));
+  copy.source = HAUL_TRY(ReadSource(from, input["source"], surroundings));
+  copy.sink = HAUL_TRY(ReadSink(to, input["sink"], surroundings));
+  if (copy.sink.max_rows_per_file > 0 && !copy.sink.file_name.empty()) {
+    copy.sink.max_rows_per_file = 0;
+    copy.warnings.emplace_back(
+        "maxRowsPerFile has no effect, as the sink's dataset has a fileName.");
+  }
+  copy.translator = HAUL_TRY(Translator::From(input["translator"], from.structure, to.structure));
+  copy.verifies = HAUL_TRY(input["validateDataConsistency"].BooleanOr(false));
+  copy.tolerance = HAUL_TRY(ReadTolerance(input, copy));
+  copy.log = HAUL_TRY(ReadLogSettings(input, surroundings));
+  if (const std::int64_t most = HAUL_TRY(input["parallelCopies"].IntegerOr(0, 0)); most > 0) {
+    copy.most_files_at_once = static_cast<std::size_t>(most);
+  }
+  copy.is_as_is = HAUL_TRY(IsAsIs(copy));
+  if (!copy.is_as_is) HAUL_TRY(CheckRowCopy(copy));
+  copy.fingerprint = Dump({copy.source.store->Describe(""), copy.sink.store->Describe(""),
+                           from.type_properties.json(), to.type_properties.json(),
+                           input["source"].json(), input["sink"].json(), copy.verifies});
+  return copy;
+}
+
+}  // namespace haul

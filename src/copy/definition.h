@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "copy/translator.h"
+#include "format/connector.h"
+#include "store/connector.h"
+#include "store/selection.h"
+
+namespace haul {
+
+/// The stores and formats that a build has.
+struct Connectors {
+  std::vector<StoreConnector> stores;
+  std::vector<FormatConnector> formats;
+};
+
+/// What a Copy's references are resolved against.
+struct Surroundings {
+  const Factory& factory;
+  const Connectors& connectors;
+  const Bindings& bindings;
+  const Scope& scope;
+  Secrets& secrets;
+};
+
+struct Source {
+  /// `value` is text, `$$FILEPATH` or `$$COLUMN:<name>`.
+  struct AdditionalColumn {
+    std::string name;
+    std::optional<std::string> value;
+  };
+
+  std::string store_type;
+  std::shared_ptr<Store> store;
+  Selection selection;
+  std::string dataset_folder;
+  std::shared_ptr<const ReadFormat> format;  ///< Null for Binary.
+  std::vector<AdditionalColumn> additional_columns;
+  bool deletes_files = false;
+};
+
+enum class CopyBehavior : std::uint8_t { kPreserveHierarchy, kFlattenHierarchy, kMergeFiles };
+
+struct Sink {
+  std::string store_type;
+  std::shared_ptr<Store> store;
+  NameRule allows_name = nullptr;
+  std::string folder;
+  std::string file_name;
+  CopyBehavior behavior = CopyBehavior::kPreserveHierarchy;
+  std::shared_ptr<const WriteFormat> format;  ///< Null for Binary.
+  std::int64_t max_rows_per_file = 0;         ///< 0 for no limit.
+  std::string file_name_prefix;
+};
+
+/// What a copy may leave out, rather than fail.
+struct Tolerance {
+  bool incompatible_rows = false;
+  bool missing_files = false;
+  bool forbidden_files = false;
+  bool invalid_names = false;
+  bool inconsistent_files = false;
+
+  [[nodiscard]] bool SkipsFile(const Error& error) const;
+};
+
+struct LogPlace {
+  std::shared_ptr<Store> store;
+  std::string folder;
+};
+
+struct LogSettings {
+  std::optional<LogPlace> place;
+  bool logs_copied_files = false;
+  bool is_reliable = false;
+  std::optional<LogPlace> redirect;  ///< The legacy place for skipped rows.
+};
+
+/// A Copy activity, checked and with its expressions evaluated. Making one touches no store.
+struct CopyDefinition {
+  static Result<CopyDefinition> From(const Node& activity, const Surroundings& surroundings);
+
+  Node input;  ///< Its `typeProperties`, as a run reports them.
+  Source source;
+  Sink sink;
+  Translator translator;
+  Tolerance tolerance;
+  LogSettings log;
+  bool is_as_is = false;  ///< Bytes are copied unparsed.
+  bool verifies = false;
+  std::size_t most_files_at_once = SIZE_MAX;
+  std::string fingerprint;  ///< The same for two runs if one may resume the other.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace haul

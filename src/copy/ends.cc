@@ -1,0 +1,125 @@
+#include "copy/ends.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "store/path.h"
+
+namespace haul {
+namespace {
+
+const Properties kEnd = {.used = {"type", "storeSettings", "formatSettings"},
+                         .cosmetic = {"maxConcurrentConnections", "disableMetricsCollection"}};
+const Properties kSource = {.used = {"additionalColumns"},
+                            .cosmetic = {"sourceRetryCount", "sourceRetryWait"}};
+const Properties kSink = {
+    .cosmetic = {"writeBatchSize", "writeBatchTimeout", "sinkRetryCount", "sinkRetryWait"}};
+const Properties kWriteSettings = {
+    .used = {"copyBehavior"},
+    .cosmetic = {"type", "maxConcurrentConnections", "disableMetricsCollection"}};
+const Properties kTyped = {.cosmetic = {"type"}};
+
+/// What sources and sinks have in common.
+struct End {
+  const FormatConnector* format;
+  BoundStore bound;
+  std::string store_type;
+  Location location;
+};
+
+Result<End> ReadEnd(const Dataset& dataset, const Node& settings, std::string_view role,
+                    const Surroundings& surroundings) {
+  const std::string type = HAUL_TRY(dataset.type.RequiredText());
+  const std::vector<FormatConnector>& formats = surroundings.connectors.formats;
+  const auto format = std::ranges::find_if(
+      formats, [&](const FormatConnector& known) { return EqualsIgnoringCase(known.name, type); });
+  if (format == formats.end()) {
+    std::vector<std::string> names;
+    std::ranges::transform(formats, std::back_inserter(names), &FormatConnector::name);
+    return dataset.type.Unsupported(fmt::format("haul has no datasets of type {}", Quote(type)),
+                                    Suggest(type, names));
+  }
+  HAUL_TRY(settings.RequiredObject());
+  if (const std::string expected = format->name + std::string(role);
+      !settings["type"].Choice({expected})) {
+    return settings["type"].Invalid(
+        fmt::format("it must be {} to suit the dataset {}", expected, Quote(dataset.name)));
+  }
+  HAUL_TRY(dataset.type_properties.Check(format->dataset + Properties{.used = {"location"}}));
+  End end{.format = &*format};
+  end.bound =
+      HAUL_TRY(BindStore(dataset.service, surroundings.connectors.stores, surroundings.bindings));
+  end.store_type = HAUL_TRY(dataset.service.type.RequiredText());
+  end.location =
+      HAUL_TRY(Location::From(dataset.type_properties["location"], *end.bound.connector));
+  return end;
+}
+
+Result<std::vector<Source::AdditionalColumn>> ReadAdditionalColumns(const Node& list) {
+  std::vector<Source::AdditionalColumn> columns;
+  for (const Node& entry : HAUL_TRY(list.Elements())) {
+    HAUL_TRY(entry.Check({.used = {"name", "value"}}));
+    Source::AdditionalColumn& column = columns.emplace_back(HAUL_TRY(entry["name"].RequiredText()));
+    if (entry["value"].exists()) column.value = ToText(entry["value"].json());
+  }
+  return columns;
+}
+
+Result<> ReadFileSplitting(const Node& settings, Sink& sink) {
+  sink.max_rows_per_file = HAUL_TRY(settings["maxRowsPerFile"].IntegerOr(0, 1));
+  sink.file_name_prefix = HAUL_TRY(PathOf(settings["fileNamePrefix"]));
+  return {};
+}
+
+}  // namespace
+
+Result<Source> ReadSource(const Dataset& dataset, const Node& settings,
+                          const Surroundings& surroundings) {
+  const End end = HAUL_TRY(ReadEnd(dataset, settings, "Source", surroundings));
+  HAUL_TRY(settings.Check(kEnd + kSource));
+  HAUL_TRY(settings["formatSettings"].Check(end.format->read_settings + kTyped));
+  Source source{.store_type = end.store_type,
+                .store = end.bound.store,
+                .dataset_folder = end.location.folder};
+  source.selection =
+      HAUL_TRY(Selection::From(end.location, settings["storeSettings"], *end.bound.connector));
+  source.additional_columns = HAUL_TRY(ReadAdditionalColumns(settings["additionalColumns"]));
+  source.deletes_files =
+      HAUL_TRY(settings["storeSettings"]["deleteFilesAfterCompletion"].BooleanOr(false));
+  if (end.format->reader)
+    source.format =
+        HAUL_TRY(end.format->reader(dataset.type_properties, settings["formatSettings"]));
+  return source;
+}
+
+Result<Sink> ReadSink(const Dataset& dataset, const Node& settings,
+                      const Surroundings& surroundings) {
+  const End end = HAUL_TRY(ReadEnd(dataset, settings, "Sink", surroundings));
+  HAUL_TRY(settings.Check(kEnd + kSink));
+  HAUL_TRY(settings["storeSettings"].Check(kWriteSettings + end.bound.connector->write_settings));
+  const std::string path = JoinPath(end.location.folder, end.location.file_name);
+  if (path.contains('*')) {
+    return dataset.type_properties["location"].Invalid(
+        fmt::format("the sink's path {} has a wildcard", Quote(path)), {},
+        "WildcardPathSinkNotSupported");
+  }
+  Sink sink{.store_type = end.store_type,
+            .store = end.bound.store,
+            .allows_name = end.bound.connector->allows_name,
+            .folder = end.location.file_name.empty() ? path : ParentOf(path),
+            .file_name = NameOf(end.location.file_name)};
+  sink.behavior =
+      static_cast<CopyBehavior>(HAUL_TRY(settings["storeSettings"]["copyBehavior"].Choice(
+          {"PreserveHierarchy", "FlattenHierarchy", "MergeFiles"})));
+  const Node format_settings = settings["formatSettings"];
+  if (!end.format->writer) return format_settings.Check(kTyped).transform([&] { return sink; });
+  HAUL_TRY(format_settings.Check(end.format->write_settings + kTyped +
+                                 Properties{.used = {"maxRowsPerFile", "fileNamePrefix"}}));
+  HAUL_TRY(ReadFileSplitting(format_settings, sink));
+  sink.format = HAUL_TRY(end.format->writer(dataset.type_properties, format_settings));
+  return sink;
+}
+
+}  // namespace haul

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "copy/definition.h"
+#include "factory/dataset.h"
+
+namespace haul {
+
+/// Each reads one end of a Copy: its dataset, and the activity's `source` or `sink`.
+Result<Source> ReadSource(const Dataset& dataset, const Node& settings,
+                          const Surroundings& surroundings);
+Result<Sink> ReadSink(const Dataset& dataset, const Node& settings,
+                      const Surroundings& surroundings);
+
+}  // namespace haul

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "copy/context.h"
+#include "copy/route.h"
+
+namespace haul {
+
+struct OpenedRows {
+  std::shared_ptr<InputFile> bytes;
+  std::shared_ptr<const RowFile> rows;
+};
+
+/// Fails if the file is no longer as `entry` describes it.
+Result<OpenedRows> OpenRows(Store& store, const ReadFormat& format, const Entry& entry);
+
+/// A source file that has been looked into.
+struct Input {
+  SourceFile file;
+  std::size_t shape = 0;
+  std::vector<Slice> slices;
+};
+
+struct Inventory {
+  std::vector<Shape> shapes;
+  std::vector<Input> inputs;
+};
+
+/// Told of a file that cannot be copied, which a kBadData error does not name yet.
+/// Succeeds to go on without it.
+using FileFailure = std::function<Result<>(const SourceFile& file, const Error& error)>;
+
+/// Opens all the files, in parallel, for their columns and slices.
+Result<Inventory> TakeInventory(Store& store, const ReadFormat& format,
+                                std::vector<SourceFile> files, const CopyContext& context,
+                                const FileFailure& on_failure);
+
+}  // namespace haul

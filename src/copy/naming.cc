@@ -1,0 +1,58 @@
+#include "copy/naming.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "store/path.h"
+
+namespace haul {
+
+Namer::Namer(const CopyDefinition& copy, std::string activity_run_id, std::size_t source_files)
+    : copy_(copy),
+      activity_run_id_(std::move(activity_run_id)),
+      uses_prefix_(copy.sink.max_rows_per_file > 0 && !copy.sink.file_name_prefix.empty() &&
+                   (source_files == 1 || copy.sink.behavior == CopyBehavior::kMergeFiles)) {}
+
+Result<std::string> Namer::PathFor(const SourceFile& file) {
+  const Sink& sink = copy_.sink;
+  const std::string path = JoinPath(sink.folder, NameFor(file));
+  const std::string first = Numbered(path, 0);
+  if (sink.allows_name != nullptr && !sink.allows_name(first)) {
+    return Fail(
+        {.fault = Fault::kInvalidName,
+         .code = "UserErrorInvalidFileName",
+         .message = fmt::format("{} does not allow the name {}", sink.store_type, Quote(first)),
+         .remedy = "Rename the file, or set skipErrorFile.invalidFileName."});
+  }
+  const auto [taken, is_new] = sources_.emplace(path, file.relative_path);
+  if (is_new) return path;
+  return Fail({.fault = Fault::kBadData,
+               .code = "UserErrorFailedFileOperation",
+               .where = sink.store->Describe(first),
+               .message = fmt::format("both {} and {} would be written here", Quote(taken->second),
+                                      Quote(file.relative_path)),
+               .remedy = sink.file_name.empty()
+                             ? "Rename one, or set copyBehavior to FlattenHierarchy."
+                             : "Set copyBehavior to MergeFiles, or remove the sink's fileName."});
+}
+
+std::string Namer::Numbered(const std::string& path, std::int64_t number) const {
+  if (copy_.sink.max_rows_per_file == 0) return path;
+  return fmt::format("{}_{:05}{}", path, number, copy_.sink.format->extension());
+}
+
+std::string Namer::NameFor(const SourceFile& file) const {
+  const Sink& sink = copy_.sink;
+  if (!sink.file_name.empty()) return sink.file_name;
+  if (uses_prefix_) return sink.file_name_prefix;
+  const std::string source_stem = WithoutExtension(file.relative_path);
+  const bool keeps_name = sink.behavior == CopyBehavior::kPreserveHierarchy;
+  const std::string stem =
+      keeps_name ? source_stem : fmt::format("data_{}_{}", activity_run_id_, NewGuid());
+  if (sink.max_rows_per_file > 0) return stem;
+  const bool keeps_extension = !sink.format || (copy_.is_as_is && keeps_name);
+  return stem + (keeps_extension ? file.relative_path.substr(source_stem.size())
+                                 : sink.format->extension());
+}
+
+}  // namespace haul

@@ -1,0 +1,136 @@
+#include "copy/report.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "copy/definition.h"
+#include "types/calendar.h"
+#include "types/time_text.h"
+
+namespace haul {
+namespace {
+
+std::int64_t WholeSeconds(std::chrono::duration<double> duration) {
+  return std::llround(duration.count());
+}
+
+std::string Hex(std::uint64_t checksum) { return fmt::format("{:016x}", checksum); }
+
+Json VerificationResult(const Verification& verification) {
+  constexpr std::array kInconsistencies = {"None", "Found", "Skipped"};
+  return {
+      {"VerificationResult", verification.has_run ? "Verified" : "NotVerified"},
+      {"InconsistentData", kInconsistencies.at(std::to_underlying(verification.inconsistency))}};
+}
+
+Json VerificationFigures(const Verification& verification, bool is_as_is) {
+  Json figures = {
+      {"checks", is_as_is ? Json{"sourceSize", "sourceModifiedTime", "sinkSize", "checksum"}
+                          : Json{"sourceSize", "sourceModifiedTime", "rowCount", "columnChecksums",
+                                 "rowChecksum"}},
+      {"filesReadBack", verification.files},
+      {"bytesReadBack", verification.bytes},
+      {is_as_is ? "checksum" : "rowChecksum", Hex(verification.checksum)}};
+  if (is_as_is) return figures;
+  figures["rowsReadBack"] = verification.rows;
+  Json::object_t columns;
+  for (const auto& [name, checksum] : verification.column_checksums)
+    columns.emplace_back(name, Hex(checksum));
+  figures["columnChecksums"] = std::move(columns);
+  return figures;
+}
+
+Json ExecutionDetails(const CopyReport& report, const CopyDefinition& copy) {
+  const std::int64_t duration = WholeSeconds(report.duration);
+  const std::int64_t working = WholeSeconds(report.duration - report.listing_duration);
+  const auto stage = [](const std::string& type, std::int64_t seconds) {
+    return Json{{"type", type}, {"workingDuration", seconds}};
+  };
+  const Json stages = {
+      {"listingSource", stage(copy.source.store_type, WholeSeconds(report.listing_duration))},
+      {"readingFromSource", stage(copy.source.store_type, working)},
+      {"writingToSink", stage(copy.sink.store_type, working)}};
+  return {{"source", {{"type", copy.source.store_type}}},
+          {"sink", {{"type", copy.sink.store_type}}},
+          {"status", report.error ? "Failed" : "Succeeded"},
+          {"start", IsoTimestamp(ToMoment(report.start))},
+          {"duration", duration},
+          {"usedParallelCopies", report.parallel_copies},
+          {"profile",
+           {{"queue", {{"status", "Completed"}, {"duration", 0}}},
+            {"transfer", {{"status", "Completed"}, {"duration", duration}, {"details", stages}}}}},
+          {"detailedDurations", {{"queuingDuration", 0}, {"transferDuration", duration}}}};
+}
+
+Json OwnFields(const CopyReport& report, const CopyDefinition& copy) {
+  Json own = {{"route", copy.is_as_is ? "bytes" : "rows"},
+              {"durationInMs", std::llround(report.duration.count() * 1000)},
+              {"warnings", report.warnings}};
+  if (report.short_rows > 0) own["shortRows"] = report.short_rows;
+  if (!report.truncated_values.empty()) own["truncatedValues"] = report.truncated_values;
+  if (report.files_resumed > 0) own["filesResumed"] = report.files_resumed;
+  if (copy.source.deletes_files) own["filesDeleted"] = report.files_deleted;
+  if (report.verification.has_run)
+    own["verification"] = VerificationFigures(report.verification, copy.is_as_is);
+  for (const SkipGroup& group : report.skips) {
+    Json& entry = own["skipped"].emplace_back(
+        Json{{group.is_of_files ? "files" : "rows", group.count}, {"errorCode", group.code}});
+    if (!group.column.empty()) entry["column"] = group.column;
+    entry["first"] = group.first;
+  }
+  if (!report.skips_kept_in.empty()) own["skippedPath"] = report.skips_kept_in;
+  return own;
+}
+
+}  // namespace
+
+void CopyReport::Warn(const std::string& warning) {
+  constexpr std::size_t kMostWarnings = 50;
+  if (warnings.size() < kMostWarnings && !std::ranges::contains(warnings, warning))
+    warnings.push_back(warning);
+}
+
+std::string ErrorChain(const Error& error) {
+  return fmt::format("ErrorCode={},'Type=Haul.CopyError,Message={},Source=haul,'", error.code,
+                     error.Describe());
+}
+
+Json OutputOf(const CopyReport& report, const CopyDefinition& copy) {
+  Json output = {{"dataRead", report.bytes_read},
+                 {"dataWritten", report.bytes_written},
+                 {"filesRead", report.files_read},
+                 {"filesWritten", report.files_written}};
+  if (copy.input["skipErrorFile"].exists()) output["filesSkipped"] = report.files_skipped;
+  output["sourcePeakConnections"] = report.parallel_copies;
+  output["sinkPeakConnections"] = copy.is_as_is ? report.parallel_copies : 1;
+  if (!copy.is_as_is) {
+    output["rowsRead"] = report.rows_read;
+    output["rowsCopied"] = report.rows_copied;
+    if (copy.tolerance.incompatible_rows) output["rowsSkipped"] = report.rows_skipped;
+  }
+  output["copyDuration"] = WholeSeconds(report.duration);
+  output["throughput"] =
+      std::round(static_cast<double>(report.bytes_read) / std::max(report.duration.count(), 1e-6)) /
+      1000;
+  if (copy.log.place) output["logFilePath"] = report.log_path;
+  if (copy.log.redirect) output["redirectRowPath"] = report.redirect_path;
+  output["errors"] = Json::array();
+  if (report.error)
+    output["errors"].push_back({{"Code", 2200},
+                                {"Message", ErrorChain(*report.error)},
+                                {"EventType", 0},
+                                {"Category", 5}});
+  output["effectiveIntegrationRuntime"] = "haul";
+  output["usedParallelCopies"] = report.parallel_copies;
+  output["executionDetails"] = Json::array({ExecutionDetails(report, copy)});
+  output["dataConsistencyVerification"] = VerificationResult(report.verification);
+  output["durationInQueue"] = {{"integrationRuntimeQueue", 0}};
+  output["haul"] = OwnFields(report, copy);
+  return output;
+}
+
+}  // namespace haul

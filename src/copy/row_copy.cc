@@ -1,0 +1,269 @@
+#include "copy/row_copy.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "copy/read_back.h"
+
+namespace haul {
+namespace {
+
+using Clock = std::chrono::system_clock;
+
+class RowCopy {
+ public:
+  RowCopy(const CopyDefinition& copy, const CopyContext& context, CopyLog& log, CopyReport& report,
+          std::size_t files)
+      : copy_(copy),
+        context_(context),
+        log_(log),
+        report_(report),
+        namer_(copy, context.run.activity_run_id, files) {}
+
+  Result<> Run(std::vector<SourceFile> files) {
+    HAUL_TRY(MakePlan(std::move(files)));
+    if (plan_.targets.empty()) return {};
+    const std::unique_ptr<Staging> staging =
+        HAUL_TRY(copy_.sink.store->BeginStaging(copy_.sink.folder));
+    // Where a target's files end depends on how many rows its earlier units have.
+    const bool needs_counts =
+        copy_.sink.max_rows_per_file > 0 && plan_.units.size() > plan_.targets.size();
+    if (needs_counts) HAUL_TRY(Survey());
+    Result<std::vector<WrittenFile>> written = Write(*staging);
+    if (!written && written.error().fault == Fault::kTooNarrow) {
+      HAUL_TRY(Survey());
+      written = Write(*staging);
+    }
+    Tally();
+    std::vector<WrittenFile> outputs = HAUL_TRY(std::move(written));
+    if (copy_.verifies) HAUL_TRY(Verify(outputs));
+    return Publish(*staging, outputs);
+  }
+
+ private:
+  struct Account {
+    Receipt receipt;
+    std::int64_t rows_skipped = 0;
+    CopyLog::Times times;
+  };
+
+  Result<> MakePlan(std::vector<SourceFile> files) {
+    const FileFailure on_failure = [&](const SourceFile& file, const Error& error) {
+      return log_.FileFailed(file, error);
+    };
+    Inventory inventory = HAUL_TRY(TakeInventory(*copy_.source.store, *copy_.source.format,
+                                                 std::move(files), context_, on_failure));
+    plan_ = HAUL_TRY(PlanCopy(std::move(inventory), copy_, context_, namer_, on_failure));
+    for (const std::string& warning : plan_.warnings) report_.Warn(warning);
+    report_.parallel_copies = std::clamp(plan_.units.size(), 1UZ, context_.workers.size());
+    return {};
+  }
+
+  [[nodiscard]] Pass PassNamed(std::string_view name) const {
+    return {.plan = plan_,
+            .store = *copy_.source.store,
+            .format = *copy_.source.format,
+            .name = name,
+            .skips_bad_rows = copy_.tolerance.incompatible_rows,
+            .allows_truncation = copy_.translator.allows_truncation,
+            .dataset_folder = copy_.source.dataset_folder};
+  }
+
+  /// Reads everything without writing, to count rows and learn what the values need.
+  Result<> Survey() {
+    Pass pass = PassNamed("scanning");
+    pass.observes = true;
+    std::vector<std::int64_t> rows(plan_.units.size());
+    const auto take = [&](const Part& part) -> Result<> {
+      rows[part.unit] += part.receipt.rows_kept;
+      std::vector<Demands>& demands =
+          plan_.tables[plan_.targets[plan_.units[part.unit].target].table].demands;
+      for (std::size_t i = 0; i < part.demands.size(); ++i) demands[i] += part.demands[i];
+      return {};
+    };
+    HAUL_TRY(RunPass(pass, context_, take, std::bind_front(&RowCopy::Abandon, this)));
+    for (std::size_t i = 1; i < rows.size(); ++i) {
+      const Unit& before = plan_.units[i - 1];
+      if (plan_.units[i].target == before.target)
+        plan_.units[i].rows_before = before.rows_before + rows[i - 1];
+    }
+    return plan_.LayOut(copy_);
+  }
+
+  Result<std::vector<WrittenFile>> Write(Staging& staging) {
+    Pass pass = PassNamed("copying");
+    pass.encodes = true;
+    pass.sums = copy_.verifies;
+    pass.max_rows_per_file = copy_.sink.max_rows_per_file;
+    accounts_.assign(plan_.targets.size(), {});
+    TargetWriter writer(plan_, namer_, staging);
+    Clock::time_point time = Clock::now();
+    const auto take = [&](Part& part) -> Result<> {
+      const std::size_t target = plan_.units[part.unit].target;
+      if (abandoned_.contains(target)) return {};
+      Account& account = accounts_[target];
+      if (account.times.start == Clock::time_point()) account.times.start = time;
+      account.receipt += part.receipt;
+      account.times.end = time = Clock::now();
+      for (Rejects& rejects : part.rejects) HAUL_TRY(Skip(rejects, account));
+      return writer.Append(target, part.portions);
+    };
+    HAUL_TRY(RunPass(pass, context_, take,
+                     [&](const Unit& unit, const Input& input, const Error& error) {
+                       writer.Drop(unit.target);
+                       return Abandon(unit, input, error);
+                     }));
+    return writer.Finish();
+  }
+
+  Result<> Skip(Rejects& rejects, Account& account) {
+    account.rows_skipped += std::ssize(rejects.rows);
+    // After a restart, the rows that were logged before come again.
+    std::erase_if(rejects.rows, [&](const BadRow& row) {
+      return std::pair(rejects.input, row.origin.line) <= last_logged_;
+    });
+    if (rejects.rows.empty()) return {};
+    last_logged_ = {rejects.input, rejects.rows.back().origin.line};
+    return log_.RowsSkipped(plan_.inventory.inputs[rejects.input].file, rejects);
+  }
+
+  /// Goes on without a file, if the copy allows that. Its rows cannot be taken out of a merge.
+  Result<> Abandon(const Unit& unit, const Input& input, const Error& error) {
+    if (abandoned_.contains(unit.target)) return {};
+    if (copy_.sink.behavior == CopyBehavior::kMergeFiles)
+      return log_.FileFailedCopy(input.file, error);
+    HAUL_TRY(log_.FileFailed(input.file, error));
+    abandoned_.insert(unit.target);
+    return {};
+  }
+
+  Result<> Verify(std::vector<WrittenFile>& outputs) {
+    std::vector<Result<>> verdicts = HAUL_TRY(ReadBack(outputs, plan_, copy_.sink, context_));
+    Verification& verification = report_.verification;
+    verification.has_run = true;
+    std::vector<std::int64_t> rows_written(plan_.targets.size());
+    for (const WrittenFile& file : outputs) rows_written[file.target] += file.checksums.rows;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      const std::size_t target = outputs[i].target;
+      if (verdicts[i])
+        verdicts[i] = CheckCounts(accounts_[target], rows_written[target], outputs[i].staged.path);
+      if (verdicts[i]) continue;
+      const Unit& unit = *std::ranges::lower_bound(plan_.units, target, {}, &Unit::target);
+      HAUL_TRY(Abandon(unit, plan_.InputsOf(unit)[0], verdicts[i].error()));
+    }
+    std::erase_if(outputs,
+                  [&](const WrittenFile& file) { return abandoned_.contains(file.target); });
+    for (const WrittenFile& file : outputs) {
+      ++verification.files;
+      verification.bytes += file.staged.hidden.size;
+      verification.rows += file.checksums.rows;
+      verification.checksum += file.checksums.whole_rows;
+      const Schema& schema = plan_.tables[plan_.targets[file.target].table].schema;
+      for (std::size_t i = 0; i < file.checksums.columns.size(); ++i)
+        verification.column_checksums[schema[i].name] += file.checksums.columns[i];
+    }
+    Tally();
+    return {};
+  }
+
+  [[nodiscard]] Result<> CheckCounts(const Account& account, std::int64_t rows_written,
+                                     const std::string& path) const {
+    if (account.receipt.rows_read == rows_written + account.rows_skipped) return {};
+    return Fail(Mismatch(
+        copy_.sink, path,
+        fmt::format("{} were read, but {} written and {} skipped",
+                    Count(account.receipt.rows_read, "row"), rows_written, account.rows_skipped)));
+  }
+
+  /// Sums up the reading of the files that are still part of the copy.
+  void Tally() {
+    total_ = {};
+    report_.rows_skipped = 0;
+    for (std::size_t target = 0; target < accounts_.size(); ++target) {
+      if (abandoned_.contains(target)) continue;
+      total_ += accounts_[target].receipt;
+      report_.rows_skipped += accounts_[target].rows_skipped;
+    }
+    report_.bytes_read = total_.bytes_read;
+    report_.rows_read = total_.rows_read;
+  }
+
+  Result<> Publish(Staging& staging, const std::vector<WrittenFile>& outputs) {
+    std::vector<StagedFile> staged;
+    std::ranges::transform(outputs, std::back_inserter(staged), &WrittenFile::staged);
+    HAUL_TRY(context_.cancellation.Check());
+    HAUL_TRY(
+        log_.Checkpoint());  // No row may be missing from the sink before it is kept elsewhere.
+    HAUL_TRY(staging.Publish(staged));
+    report_.files_written = std::ssize(staged);
+    report_.rows_copied = total_.rows_kept;
+    for (const StagedFile& file : staged) report_.bytes_written += file.hidden.size;
+    ReportOddities();
+    WarnOfLeftovers(outputs);
+    for (const Unit& unit : plan_.units) {
+      if (unit.slice > 0 || abandoned_.contains(unit.target)) continue;
+      for (const Input& input : plan_.InputsOf(unit)) {
+        ++report_.files_read;
+        HAUL_TRY(log_.FileCopied(input.file, namer_.Numbered(plan_.targets[unit.target].path, 0),
+                                 accounts_[unit.target].times));
+      }
+    }
+    return {};
+  }
+
+  void ReportOddities() {
+    const auto warn = [&](std::int64_t count, std::string_view noun, std::string_view what) {
+      if (count > 0) report_.Warn(fmt::format("{} {}", Count(count, noun), what));
+    };
+    const Oddities& oddities = total_.oddities;
+    warn(oddities.short_rows, "row", "had fewer fields than the first, and got NULL for the rest.");
+    warn(oddities.blank_lines, "blank line",
+         "did not count as NULL, although the file has one column.");
+    warn(oddities.unprotected_values, "value",
+         "went out with a bare delimiter or line break inside. Set the sink's quoteChar.");
+    for (const auto& [column, count] : total_.truncated_values) {
+      warn(count, "value",
+           fmt::format("of the column {} lost something, as allowDataTruncation permits.",
+                       Quote(column)));
+    }
+    report_.short_rows = oddities.short_rows;
+    report_.truncated_values = total_.truncated_values;
+  }
+
+  /// A series that is shorter than an earlier run's leaves that one's last files, as in ADF.
+  void WarnOfLeftovers(const std::vector<WrittenFile>& outputs) {
+    if (copy_.sink.max_rows_per_file == 0) return;
+    std::map<std::size_t, std::int64_t> files_of_target;
+    for (const WrittenFile& file : outputs) ++files_of_target[file.target];
+    for (const auto& [target, files] : files_of_target) {
+      const std::string next = namer_.Numbered(plan_.targets[target].path, files);
+      if (copy_.sink.store->Stat(next))
+        report_.Warn(
+            fmt::format("{} is not from this copy, and is still in the sink.", Quote(next)));
+    }
+  }
+
+  const CopyDefinition& copy_;
+  const CopyContext& context_;
+  CopyLog& log_;
+  CopyReport& report_;
+  Namer namer_;
+  Plan plan_;
+  std::vector<Account> accounts_;  // For each target.
+  std::set<std::size_t> abandoned_;
+  Receipt total_;
+  std::pair<std::size_t, std::int64_t> last_logged_;  // An input and a line.
+};
+
+}  // namespace
+
+Result<> CopyRows(std::vector<SourceFile> files, const CopyDefinition& copy,
+                  const CopyContext& context, CopyLog& log, CopyReport& report) {
+  RowCopy row_copy(copy, context, log, report, files.size());
+  return row_copy.Run(std::move(files));
+}
+
+}  // namespace haul

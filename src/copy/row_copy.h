@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "copy/copy_log.h"
+
+namespace haul {
+
+/// Reads, maps and writes the rows of `files`. Nothing is visible unless all of it succeeds.
+Result<> CopyRows(std::vector<SourceFile> files, const CopyDefinition& copy,
+                  const CopyContext& context, CopyLog& log, CopyReport& report);
+
+}  // namespace haul

@@ -1,0 +1,42 @@
+#include "copy/target_writer.h"
+
+namespace haul {
+
+Result<> TargetWriter::Append(std::size_t target, const std::vector<Portion>& portions) {
+  if (!output_ || files_.back().target != target) HAUL_TRY(Open(target, 0));
+  for (const Portion& portion : portions) {
+    if (portion.file_number != number_) HAUL_TRY(Open(target, portion.file_number));
+    HAUL_TRY(assembler_->Note(portion.fragment));
+    for (const Buffer& bytes : portion.fragment.bytes) HAUL_TRY(output_->Append(View(bytes)));
+    files_.back().checksums += portion.checksums;
+  }
+  return {};
+}
+
+void TargetWriter::Drop(std::size_t target) {
+  for (; !files_.empty() && files_.back().target == target; files_.pop_back()) output_.reset();
+}
+
+Result<std::vector<WrittenFile>> TargetWriter::Finish() {
+  HAUL_TRY(Close());
+  return std::move(files_);
+}
+
+Result<> TargetWriter::Open(std::size_t target, std::int64_t number) {
+  HAUL_TRY(Close());
+  const Target& planned = plan_.targets[target];
+  number_ = number;
+  output_ = HAUL_TRY(staging_.Create());
+  assembler_ = plan_.tables[planned.table].layout->NewAssembler();
+  files_.push_back({.staged = {.path = namer_.Numbered(planned.path, number)}, .target = target});
+  return output_->Append(assembler_->Header());
+}
+
+Result<> TargetWriter::Close() {
+  if (!output_) return {};
+  HAUL_TRY(output_->Append(HAUL_TRY(assembler_->Footer())));
+  files_.back().staged.hidden = HAUL_TRY(std::exchange(output_, nullptr)->Close());
+  return {};
+}
+
+}  // namespace haul

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "copy/work.h"
+
+namespace haul {
+
+/// A finished file in staging.
+struct WrittenFile {
+  StagedFile staged;
+  std::size_t target = 0;
+  Checksums checksums;
+};
+
+/// Appends the portions of one target after another to their staged files.
+class TargetWriter {
+ public:
+  TargetWriter(const Plan& plan, const Namer& namer, Staging& staging)
+      : plan_(plan), namer_(namer), staging_(staging) {}
+
+  /// A target gets its first file even if `portions` is empty.
+  Result<> Append(std::size_t target, const std::vector<Portion>& portions);
+
+  /// Forgets the files of the target last appended to, if it is this one.
+  void Drop(std::size_t target);
+
+  Result<std::vector<WrittenFile>> Finish();
+
+ private:
+  Result<> Open(std::size_t target, std::int64_t number);
+  Result<> Close();
+
+  const Plan& plan_;
+  const Namer& namer_;
+  Staging& staging_;
+  std::vector<WrittenFile> files_;  // The last is the open one, if there is one.
+  std::int64_t number_ = 0;
+  std::unique_ptr<OutputFile> output_;
+  std::unique_ptr<Assembler> assembler_;
+};
+
+}  // namespace haul
