@@ -4,7 +4,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   # Toolchain
   - gxx_linux-64=14
-  - cmake>=3.28
+  - cmake>=3.29
   - ninja
   - ccache
   - mold
@@ -20,6 +20,20 @@ dependencies:
   - nlohmann_json=3.12
   - icu=78
   - cli11=2
+  - libduckdb=1.5
+  - libadbc-driver-manager=1
+  - libsqlite=3
+  - libcurl=8
+  - cpp-httplib
+  - openssl=3
+  - libxml2-devel=2
+  - simdjson=4
+  - libzip=1
+  - libarchive=3
+  - freexl=2
+  - isa-l=2
+  - libdeflate=1
+  - zlib=1
   # Tests; DuckDB and PyArrow read what haul writes
   - gtest=1.17
   - python=3.13
@@ -27,3 +41,5 @@ dependencies:
   - pytest-xdist
   - python-duckdb=1.5
   - pyarrow-core=25
+  - openpyxl
+  - fastavro

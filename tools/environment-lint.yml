@@ -2,8 +2,8 @@
 name: haul-lint
 channels: [conda-forge, nodefaults]
 dependencies:
-  - clang-tools=21
-  - clang=21
+  - clang-tools=22
+  - clang=22
   - ruff
   - mypy
   - shellcheck

@@ -9,9 +9,11 @@ namespace haul {
 
 /// What callers decide on. Nobody parses an error's text.
 enum class Fault : std::uint8_t {
-  kBadDefinition,  ///< The factory or the command line is wrong.
-  kUnsupported,    ///< The definition asks for something that haul lacks.
-  kBadData,        ///< The source's content cannot be copied as asked.
+  kBadDefinition,    ///< The factory or the command line is wrong.
+  kUnsupported,      ///< The definition asks for something that haul lacks.
+  kMissing,          ///< The definition names something that the factory does not have.
+  kNeedsCredential,  ///< The user must supply a secret or a binding, or allow `--live`.
+  kBadData,          ///< The source's content cannot be copied as asked.
   kNotFound,
   kDenied,
   kInvalidName,  ///< The sink does not take a file of this name.

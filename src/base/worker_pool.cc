@@ -13,8 +13,9 @@ WorkerPool::WorkerPool(std::size_t threads, std::int64_t budget_per_thread)
 
 std::size_t WorkerPool::AvailableCores() {
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
     return std::thread::hardware_concurrency();
+  }
   return static_cast<std::size_t>(CPU_COUNT(&allowed));
 }
 

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/logs_command.h"
 #include "cli/run_command.h"
 
 namespace haul {
@@ -31,8 +32,19 @@ CLI::App* AddRun(CLI::App& app, RunArguments& arguments) {
       ->type_name("DIR")
       ->check([](const std::string& folder) { return folder.empty() ? "it is empty" : ""; });
   run->add_flag("--json", arguments.prints_json, "Print the run as ADF's API would");
-  run->footer("Example: haul run examples/orders -p file=orders.csv");
+  run->footer("Example: haul run examples/orders Convert --local build/demo -p file=orders.csv");
   return run;
+}
+
+void AddLogs(CLI::App& app, LogsArguments& arguments) {
+  CLI::App* logs = app.add_subcommand("logs", "Summarise or query copy logs");
+  logs->add_option("PATH", arguments.path, "A log file, or a folder with logs anywhere below it")
+      ->required();
+  logs->add_option("--sql", arguments.query,
+                   "Query the table \"logs\", or OPENROWSET(BULK ...) as in Synapse")
+      ->type_name("QUERY");
+  logs->add_flag("--json", arguments.prints_json, "Print an array of objects");
+  logs->footer("Example: haul logs lake/logs --sql \"SELECT * FROM logs WHERE Level = 'Warning'\"");
 }
 
 ExitStatus Main(int argc, char** argv) {
@@ -41,13 +53,15 @@ ExitStatus Main(int argc, char** argv) {
   app.set_version_flag("--version", "haul " HAUL_VERSION);
   app.require_subcommand(1);
   RunArguments run;
-  AddRun(app, run);
+  const CLI::App* run_command = AddRun(app, run);
+  LogsArguments logs;
+  AddLogs(app, logs);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitStatus::kSucceeded : ExitStatus::kRefused;
   }
-  return RunCommand(run);
+  return run_command->parsed() ? RunCommand(run) : LogsCommand(logs);
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <thread>
 
+#include "base/environment.h"
+
 namespace haul {
 namespace {
 
@@ -19,11 +21,6 @@ void PrintLine(std::string_view text, std::FILE* stream) {
   // A reader that has gone away is no reason to stop a copy.
   std::ignore = std::fwrite(line.data(), 1, line.size(), stream);
   std::ignore = std::fflush(stream);
-}
-
-std::string Environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
-  return value == nullptr ? "" : value;
 }
 
 }  // namespace
@@ -51,10 +48,12 @@ Cancellation CancelOnSignals() {
 }
 
 std::filesystem::path StateFolder() {
-  if (const std::string home = Environment("HAUL_HOME"); !home.empty())
+  if (const std::string home = Environment("HAUL_HOME"); !home.empty()) {
     return std::filesystem::absolute(home);
-  if (const std::string state = Environment("XDG_STATE_HOME"); !state.empty())
+  }
+  if (const std::string state = Environment("XDG_STATE_HOME"); !state.empty()) {
     return std::filesystem::absolute(state) / "haul";
+  }
   return std::filesystem::absolute(std::filesystem::path(Environment("HOME")) /
                                    ".local/state/haul");
 }

@@ -19,8 +19,9 @@ Result<Pipeline> Prepare(const RunArguments& arguments, Secrets& secrets) {
                  .remedy = Suggest("", names)});
   }
   Bindings bindings{.factory_folder = factory.folder()};
-  if (arguments.local_folder)
+  if (arguments.local_folder) {
     bindings.local_folder = std::filesystem::absolute(*arguments.local_folder).lexically_normal();
+  }
   return Pipeline::Prepare(factory, arguments.pipeline.empty() ? names[0] : arguments.pipeline,
                            arguments.assignments, AllConnectors(), bindings, secrets);
 }
@@ -39,8 +40,9 @@ ExitStatus RunCommand(const RunArguments& arguments) {
   ProgressBar bar;
   const auto on_finished = [&](const ActivityRun& run) {
     bar.Clear();
-    if (const std::string notices = NoticesOf(run); !notices.empty())
+    if (const std::string notices = NoticesOf(run); !notices.empty()) {
       PrintNotice(secrets.Redact(notices));
+    }
     if (!arguments.prints_json) PrintResult(Summarise(run));
   };
   const PipelineRun run = RunPipeline(

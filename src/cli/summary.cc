@@ -52,8 +52,9 @@ void AddSkips(const CopyReport& report, std::vector<std::string>& lines) {
         "skipped more for {}.",
         Count(static_cast<std::int64_t>(report.skips.size() - kMostCausesShown), "other cause")));
   }
-  if (!report.skips_kept_in.empty())
+  if (!report.skips_kept_in.empty()) {
     lines.push_back("what it skipped is kept in " + report.skips_kept_in);
+  }
 }
 
 }  // namespace
@@ -73,8 +74,9 @@ std::string NoticesOf(const ActivityRun& run) {
   std::vector<std::string> lines;
   for (const std::string& warning : report.warnings) lines.push_back("warning: " + warning);
   AddSkips(report, lines);
-  if (report.error && run.status != Status::kCancelled)
+  if (report.error && run.status != Status::kCancelled) {
     lines.push_back(fmt::format("{}: {}", report.error->code, report.error->Describe()));
+  }
   for (std::string& line : lines) line.insert(0, Title(*run.activity) + ": ");
   return fmt::format("{}", fmt::join(lines, "\n"));
 }

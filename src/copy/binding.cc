@@ -35,8 +35,9 @@ class NameIndex {
 
   [[nodiscard]] std::vector<std::size_t> Find(const std::string& name) const {
     std::vector<std::size_t> found;
-    for (auto [at, end] = loose_.equal_range(ToLower(Trim(name))); at != end; ++at)
+    for (auto [at, end] = loose_.equal_range(ToLower(Trim(name))); at != end; ++at) {
       found.push_back(at->second);
+    }
     const auto is_inexact = [&](std::size_t i) { return names_[i] != name; };
     if (!std::ranges::all_of(found, is_inexact)) std::erase_if(found, is_inexact);
     return found;
@@ -73,10 +74,11 @@ class Binder {
           shape_.schema.empty() ? nothing : available_[HAUL_TRY(Find(mapping.source))], mapping));
     }
     if (!columns.empty() || shape_.schema.empty()) return columns;
-    if (const std::string hint = DelimiterHint(shape_.schema); !hint.empty())
+    if (const std::string hint = DelimiterHint(shape_.schema); !hint.empty()) {
       warnings_.push_back(hint);
+    }
     for (const Available& column : available_) {
-      HAUL_TRY(Find({.name = column.field.name}));
+      std::ignore = HAUL_TRY(Find({.name = column.field.name}));  // Refuses twins.
       columns.push_back(Bound(column, {.sink = {.name = column.field.name}}));
     }
     return columns;
@@ -142,8 +144,9 @@ class Binder {
   }
 
   [[nodiscard]] std::string Remedy(const std::string& missing) const {
-    if (shape_.schema[0].name == PositionalName(0))
+    if (shape_.schema[0].name == PositionalName(0)) {
       return "The file is read without a header: set firstRowAsHeader, or map by ordinal.";
+    }
     const std::string hint = DelimiterHint(shape_.schema);
     return hint.empty() ? Suggest(missing, index_.names()) : hint;
   }

@@ -68,7 +68,7 @@ class ByteCopy {
 
  private:
   Result<> Plan(const std::vector<SourceFile>& files) {
-    Namer namer(copy_, context_.run.activity_run_id, files.size());
+    Namer namer(copy_, context_.run.activity_run_id, files);
     std::unordered_set<std::uint64_t> sources;
     std::vector<const SourceFile*> resumed;
     for (const SourceFile& file : files) sources.insert(file.entry.identity);
@@ -80,8 +80,9 @@ class ByteCopy {
       } else if (const auto note = resume_.Find(file.entry.path, *copy_.sink.store);
                  note && note->source == file.entry) {
         const auto now = std::chrono::system_clock::now();
-        if (!note->is_logged)
+        if (!note->is_logged) {
           HAUL_TRY(log_.FileCopied(file, note->sink.path, {.start = now, .end = now}));
+        }
         resumed.push_back(&file);
       } else {
         const Result<Entry> old = copy_.sink.store->Stat(*path);
@@ -106,8 +107,9 @@ class ByteCopy {
         });
     Result<> taken;
     while (std::optional<Part> part = taken ? stream.Next() : std::nullopt) {
-      for (Finished& finished : *part)
+      for (Finished& finished : *part) {
         taken = taken.and_then([&] { return Take(std::move(finished)); });
+      }
     }
     is_stopping_ = true;  // Or the stream would wait for large files to end.
     return taken;
@@ -122,9 +124,10 @@ class ByteCopy {
       return context_.cancellation.Check();
     };
     std::vector<Finished> finished;
-    for (const Task& task : tasks)
+    for (const Task& task : tasks) {
       finished.emplace_back(task.file,
                             TransferFile(*task.file, task.sink_path, copy_, *staging_, on_bytes));
+    }
     return finished;
   }
 
@@ -156,7 +159,7 @@ class ByteCopy {
       notes.back().sink.path = transfer.staged->path;
       sources.push_back(file);
     }
-    if (is_resumable_) WarnIfUnnoted(resume_.Add(notes));
+    if (is_resumable_) report_.WarnIfUnresumable(resume_.Add(notes));
     HAUL_TRY(staging_->Publish(staged));
     for (const auto& [file, transfer] : batch) {
       ++report_.files_written;
@@ -177,7 +180,7 @@ class ByteCopy {
   /// What is left to do for files whose copies are durable.
   Result<> Conclude(const std::vector<const SourceFile*>& sources) {
     HAUL_TRY(log_.Checkpoint());
-    if (is_resumable_ && copy_.log.is_reliable) WarnIfUnnoted(resume_.MarkLogged());
+    if (is_resumable_ && copy_.log.is_reliable) report_.WarnIfUnresumable(resume_.MarkLogged());
     if (!copy_.source.deletes_files) return {};
     for (const SourceFile* file : sources) {
       const Result<Entry> now = copy_.source.store->Stat(file->entry.path);
@@ -191,10 +194,6 @@ class ByteCopy {
       }
     }
     return {};
-  }
-
-  void WarnIfUnnoted(const Result<>& noted) {
-    if (!noted) report_.Warn("This copy could not be resumed: " + noted.error().Describe());
   }
 
   const CopyDefinition& copy_;

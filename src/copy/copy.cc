@@ -9,12 +9,11 @@ namespace {
 Result<> SelectAndCopy(const CopyDefinition& copy, const CopyContext& context, CopyLog& log,
                        CopyReport& report) {
   HAUL_TRY(log.Begin());
-  std::optional<ResumeState> resume;
-  if (copy.is_as_is) resume.emplace(context.state_folder, copy.fingerprint);
+  ResumeState resume(context.state_folder, copy.fingerprint);
   const Selection& selection = copy.source.selection;
   const auto unreachable = [&](const std::string& path, const Error& error) -> Result<> {
     const bool was_moved = error.fault == Fault::kNotFound && copy.source.deletes_files &&
-                           resume->Find(path, *copy.sink.store);
+                           resume.Find(path, *copy.sink.store);
     return was_moved ? Result<>()
                      : log.FileFailed({.entry = {.path = path},
                                        .relative_path = RelativeTo(path, selection.folder)},
@@ -24,9 +23,9 @@ Result<> SelectAndCopy(const CopyDefinition& copy, const CopyContext& context, C
       HAUL_TRY(SelectFiles(*copy.source.store, selection, context.cancellation, unreachable));
   report.listing_duration = std::chrono::system_clock::now() - report.start;
   if (files.empty()) report.Warn("The source's settings select no file.");
-  if (!resume) return CopyRows(std::move(files), copy, context, log, report);
-  HAUL_TRY(CopyBytes(files, copy, context, *resume, log, report));
-  resume->Remove();
+  HAUL_TRY(copy.is_as_is ? CopyBytes(files, copy, context, resume, log, report)
+                         : CopyRows(std::move(files), copy, context, resume, log, report));
+  resume.Remove();
   return {};
 }
 
@@ -35,9 +34,11 @@ Result<> SelectAndCopy(const CopyDefinition& copy, const CopyContext& context, C
 CopyReport RunCopy(const CopyDefinition& copy, const CopyContext& context) {
   CopyReport report{.warnings = copy.warnings};
   CopyLog log(copy, context, report);
-  if (const Result<> copied = SelectAndCopy(copy, context, log, report); !copied)
+  if (const Result<> copied = SelectAndCopy(copy, context, log, report); !copied) {
     report.error = copied.error();
-  report.verification.has_run |= copy.verifies && !report.error;
+  }
+  report.verification.has_run |=
+      copy.verifies && !report.error && !report.verification.is_unsupported;
   report.duration = std::chrono::system_clock::now() - report.start;
   if (const Result<> logged = log.Finish(); !logged) {
     report.skips_kept_in.clear();

@@ -9,13 +9,12 @@
 #include "store/local_store.h"
 #include "types/calendar.h"
 #include "types/time_text.h"
+#include "types/utf8.h"
 
 namespace haul {
 namespace {
 
 using Clock = std::chrono::system_clock;
-
-constexpr int kFormatVersion = 1;
 
 /// The record starts with its files, so that they can be written as they come.
 constexpr const char* kRecordStart = "{\"files\": [";
@@ -27,6 +26,14 @@ StagedTexts LogFolder(const CopyDefinition& copy, const CopyContext& context) {
   if (copy.log.place) return {*copy.log.place, folder};
   return {{.store = OpenLocalStore(context.state_folder), .folder = "runs"},
           JoinPath(run.pipeline_run_id, folder)};
+}
+
+std::string SkippedTextName(const SourceFile& source, std::size_t input) {
+  constexpr std::size_t kLongestName = 240;  // Leaves room for the suffix in any store.
+  const std::string& path = source.relative_path;
+  const bool fits = NameOf(path).size() <= kLongestName;
+  return fmt::format("{}/{}.rejected", kSkippedTextFolder,
+                     fits ? path : JoinPath(ParentOf(path), fmt::format("file-{}", input + 1)));
 }
 
 std::string Now() { return IsoTimestamp(ToMoment(Clock::now())); }
@@ -100,7 +107,7 @@ Result<> CopyLog::FileFailed(const SourceFile& source, const Error& error,
 }
 
 Result<> CopyLog::RowsSkipped(const SourceFile& source, const Rejects& rejects) {
-  const std::string name = JoinPath(kSkippedTextFolder, source.relative_path + ".rejected");
+  const std::string name = SkippedTextName(source, rejects.input);
   if (name != skipped_text_name_) {
     HAUL_TRY(texts_.Close(std::exchange(skipped_text_name_, name)));
     HAUL_TRY(texts_.Append(name, rejects.heading));
@@ -139,8 +146,9 @@ Result<> CopyLog::Checkpoint() {
 Result<> CopyLog::Finish() {
   if (!is_kept()) return {};
   if (entries_files_ == 0) HAUL_TRY(BeginEntries());
-  if (!report_.skips.empty())
+  if (!report_.skips.empty()) {
     report_.skips_kept_in = texts_.place().store->Describe(texts_.place().folder);
+  }
   const bool is_cancelled = report_.error && report_.error->fault == Fault::kCancelled;
   const char* status = is_cancelled ? "Cancelled" : "Failed";
   const std::string rest = Dump(RunRecord(report_.error ? status : "Succeeded"), 2).substr(1);
@@ -152,8 +160,10 @@ Result<> CopyLog::Finish() {
 }
 
 Result<> CopyLog::Publish() {
-  for (const std::string& name : {entries_name_, skipped_text_name_, std::string(kSkippedRowsName)})
+  for (const std::string& name :
+       {entries_name_, skipped_text_name_, std::string(kSkippedRowsName)}) {
     HAUL_TRY(texts_.Close(name));
+  }
   HAUL_TRY(texts_.Publish());
   has_unpublished_skips_ = false;
   if (!redirected_ || !redirected_->IsOpen(guid_ + ".csv")) return {};
@@ -166,9 +176,9 @@ Result<> CopyLog::AddEntry(Clock::time_point time, std::string_view level_and_op
                            std::string_view item, const std::string& message) {
   HAUL_TRY(BeginEntries());
   line_ = fmt::format("{},{},", PlainTimestamp(ToMoment(time)), level_and_operation);
-  AppendCsvField(context_.secrets.Redact(std::string(item)), line_);
+  AppendCsvField(ValidUtf8(context_.secrets.Redact(std::string(item))), line_);
   line_ += ',';
-  AppendCsvField(context_.secrets.Redact(message), line_);
+  AppendCsvField(ValidUtf8(context_.secrets.Redact(message)), line_);
   line_ += "\r\n";
   return texts_.Append(entries_name_, line_);
 }
@@ -221,7 +231,7 @@ Json CopyLog::RunRecord(std::string_view status) const {
   };
   const Source& source = copy_.source;
   const Sink& sink = copy_.sink;
-  Json record = {{"formatVersion", kFormatVersion},
+  Json record = {{"formatVersion", kLogFormatVersion},
                  {"pipelineName", context_.run.pipeline_name},
                  {"pipelineRunId", context_.run.pipeline_run_id},
                  {"activityName", context_.run.activity_name},

@@ -15,6 +15,7 @@ inline constexpr const char* kRunRecordName = "run.json";
 inline constexpr const char* kSkippedRowsName = "skipped-rows.jsonl";
 inline constexpr const char* kSkippedTextFolder = "skipped-rows";
 
+inline constexpr int kLogFormatVersion = 1;
 inline constexpr std::string_view kLogHeader =
     "Timestamp,Level,OperationName,OperationItem,Message";
 

@@ -4,18 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "copy/ends.h"
+#include "factory/legacy.h"
 
 namespace haul {
 namespace {
 
-const Properties kCopy = {
-    .used = {"source", "sink", "translator", "validateDataConsistency", "enableSkipIncompatibleRow",
-             "redirectIncompatibleRowSettings", "skipErrorFile", "logSettings",
-             "logStorageSettings", "parallelCopies"},
-    // Staging changes nothing between two file stores.
-    .cosmetic = {"dataIntegrationUnits", "cloudDataMovementUnits", "enableStaging",
-                 "stagingSettings"},
-    .unsupported = {"preserve", "preserveRules"}};
 const Properties kSkipErrorFile = {
     .used = {"fileMissing", "fileForbidden", "invalidFileName", "dataInconsistency"},
     .unsupported = {"allErrorFile"}};
@@ -80,34 +73,41 @@ Result<Tolerance> ReadTolerance(const Node& copy, const CopyDefinition& definiti
         "it needs verification", "Set validateDataConsistency to true.",
         "SkipInconsistencyDataNotSupportedForNonDirectBinaryCopy");
   }
-  if (definition.source.selection.is_one_file())
+  if (definition.source.selection.is_one_file()) {
     tolerance.missing_files = tolerance.forbidden_files = false;
+  }
   return tolerance;
 }
 
 /// The setting that makes a copy read rows, if it has one.
 std::optional<Node> NeedForRows(const CopyDefinition& copy) {
   const Node source = copy.input["source"];
-  if (!copy.translator.mappings.empty() || !copy.translator.sink_structure.empty())
+  if (!copy.translator.mappings.empty() || !copy.translator.sink_structure.empty()) {
     return copy.input["translator"];
+  }
   if (!copy.source.additional_columns.empty()) return source["additionalColumns"];
-  if (copy.source.selection.partition_root)
+  if (copy.source.selection.partition_root) {
     return source["storeSettings"]["enablePartitionDiscovery"];
-  if (copy.sink.behavior == CopyBehavior::kMergeFiles)
+  }
+  if (copy.sink.behavior == CopyBehavior::kMergeFiles) {
     return copy.input["sink"]["storeSettings"]["copyBehavior"];
-  if (copy.sink.max_rows_per_file > 0)
+  }
+  if (copy.sink.max_rows_per_file > 0) {
     return copy.input["sink"]["formatSettings"]["maxRowsPerFile"];
+  }
   return std::nullopt;
 }
 
 Result<bool> IsAsIs(const CopyDefinition& copy) {
   const std::optional<Node> need = NeedForRows(copy);
   if (copy.source.format && copy.sink.format) {
-    return !need && !copy.tolerance.incompatible_rows &&
-           copy.source.format->Signature() == copy.sink.format->Reader()->Signature();
+    const std::shared_ptr<const ReadFormat> written = copy.sink.format->Reader();
+    return !need && !copy.tolerance.incompatible_rows && written &&
+           copy.source.format->Signature() == written->Signature();
   }
-  if (copy.source.format || copy.sink.format)
+  if (copy.source.format || copy.sink.format) {
     return copy.input["sink"]["type"].Invalid("a Binary dataset pairs only with another");
+  }
   if (need) return need->Invalid("this needs rows, and Binary datasets have none");
   return true;
 }
@@ -119,12 +119,23 @@ Result<> CheckRowCopy(CopyDefinition& copy) {
         "DeleteFilesAfterCompletionNotSupportedForNonDirectBinaryCopy");
   }
   std::ranges::move(copy.sink.format->Warnings(), std::back_inserter(copy.warnings));
-  if (copy.input["skipErrorFile"].IsSet())
+  if (copy.input["skipErrorFile"].IsSet()) {
     copy.warnings.emplace_back("ADF takes skipErrorFile only in a binary copy.");
+  }
   return {};
 }
 
 }  // namespace
+
+Properties CopyProperties() {
+  return {.used = {"source", "sink", "translator", "validateDataConsistency",
+                   "enableSkipIncompatibleRow", "redirectIncompatibleRowSettings", "skipErrorFile",
+                   "logSettings", "logStorageSettings", "parallelCopies"},
+          // Staging changes nothing between two file stores.
+          .cosmetic = {"dataIntegrationUnits", "cloudDataMovementUnits", "enableStaging",
+                       "stagingSettings"},
+          .unsupported = {"preserve", "preserveRules"}};
+}
 
 bool Tolerance::SkipsFile(const Error& error) const {
   return (error.fault == Fault::kNotFound && missing_files) ||
@@ -133,14 +144,14 @@ bool Tolerance::SkipsFile(const Error& error) const {
          (error.fault == Fault::kInconsistent && inconsistent_files);
 }
 
-Result<CopyDefinition> CopyDefinition::From(const Node& activity,
+Result<CopyDefinition> CopyDefinition::From(const Node& activity, const Node& input,
                                             const Surroundings& surroundings) {
-  CopyDefinition copy;
-  const Node& input = copy.input =
-      HAUL_TRY(HAUL_TRY(activity["typeProperties"].Resolved(surroundings.scope)).RequiredObject());
-  HAUL_TRY(input.Check(kCopy));
-  const Dataset from = HAUL_TRY(OnlyDataset(activity["inputs"], surroundings));
-  const Dataset to = HAUL_TRY(OnlyDataset(activity["outputs"], surroundings));
+  CopyDefinition copy{.input = HAUL_TRY(input.RequiredObject())};
+  Dataset from = HAUL_TRY(OnlyDataset(activity["inputs"], surroundings));
+  Dataset to = HAUL_TRY(OnlyDataset(activity["outputs"], surroundings));
+  const bool needs_rows = !HoldsBytes(from) || !HoldsBytes(to);
+  from = HAUL_TRY(Modernised(from, needs_rows));
+  to = HAUL_TRY(Modernised(to, needs_rows));
   copy.source = HAUL_TRY(ReadSource(from, input["source"], surroundings));
   copy.sink = HAUL_TRY(ReadSink(to, input["sink"], surroundings));
   if (copy.sink.max_rows_per_file > 0 && !copy.sink.file_name.empty()) {
@@ -157,9 +168,10 @@ Result<CopyDefinition> CopyDefinition::From(const Node& activity,
   }
   copy.is_as_is = HAUL_TRY(IsAsIs(copy));
   if (!copy.is_as_is) HAUL_TRY(CheckRowCopy(copy));
-  copy.fingerprint = Dump({copy.source.store->Describe(""), copy.sink.store->Describe(""),
-                           from.type_properties.json(), to.type_properties.json(),
-                           input["source"].json(), input["sink"].json(), copy.verifies});
+  copy.fingerprint =
+      Dump({copy.source.store->Describe(""), copy.sink.store->Describe(""),
+            from.type_properties.json(), to.type_properties.json(), input["source"].json(),
+            input["sink"].json(), input["translator"].json(), copy.verifies});
   return copy;
 }
 

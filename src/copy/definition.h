@@ -81,9 +81,13 @@ struct LogSettings {
   std::optional<LogPlace> redirect;  ///< The legacy place for skipped rows.
 };
 
+Properties CopyProperties();
+
 /// A Copy activity, checked and with its expressions evaluated. Making one touches no store.
 struct CopyDefinition {
-  static Result<CopyDefinition> From(const Node& activity, const Surroundings& surroundings);
+  /// `input` is its evaluated `typeProperties`, already checked against CopyProperties().
+  static Result<CopyDefinition> From(const Node& activity, const Node& input,
+                                     const Surroundings& surroundings);
 
   Node input;  ///< Its `typeProperties`, as a run reports them.
   Source source;

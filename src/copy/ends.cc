@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "factory/legacy.h"
 #include "store/path.h"
 
 namespace haul {
@@ -75,8 +76,9 @@ Result<> ReadFileSplitting(const Node& settings, Sink& sink) {
 
 }  // namespace
 
-Result<Source> ReadSource(const Dataset& dataset, const Node& settings,
+Result<Source> ReadSource(const Dataset& dataset, const Node& given,
                           const Surroundings& surroundings) {
+  const Node settings = HAUL_TRY(ModernisedEnd(given, dataset, "Source"));
   const End end = HAUL_TRY(ReadEnd(dataset, settings, "Source", surroundings));
   HAUL_TRY(settings.Check(kEnd + kSource));
   HAUL_TRY(settings["formatSettings"].Check(end.format->read_settings + kTyped));
@@ -88,14 +90,15 @@ Result<Source> ReadSource(const Dataset& dataset, const Node& settings,
   source.additional_columns = HAUL_TRY(ReadAdditionalColumns(settings["additionalColumns"]));
   source.deletes_files =
       HAUL_TRY(settings["storeSettings"]["deleteFilesAfterCompletion"].BooleanOr(false));
-  if (end.format->reader)
+  if (end.format->reader) {
     source.format =
         HAUL_TRY(end.format->reader(dataset.type_properties, settings["formatSettings"]));
+  }
   return source;
 }
 
-Result<Sink> ReadSink(const Dataset& dataset, const Node& settings,
-                      const Surroundings& surroundings) {
+Result<Sink> ReadSink(const Dataset& dataset, const Node& given, const Surroundings& surroundings) {
+  const Node settings = HAUL_TRY(ModernisedEnd(given, dataset, "Sink"));
   const End end = HAUL_TRY(ReadEnd(dataset, settings, "Sink", surroundings));
   HAUL_TRY(settings.Check(kEnd + kSink));
   HAUL_TRY(settings["storeSettings"].Check(kWriteSettings + end.bound.connector->write_settings));

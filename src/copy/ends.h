@@ -5,10 +5,9 @@
 
 namespace haul {
 
-/// Each reads one end of a Copy: its dataset, and the activity's `source` or `sink`.
-Result<Source> ReadSource(const Dataset& dataset, const Node& settings,
+/// Each reads one end of a Copy: its Modernised() dataset, and the activity's `source` or `sink`.
+Result<Source> ReadSource(const Dataset& dataset, const Node& given,
                           const Surroundings& surroundings);
-Result<Sink> ReadSink(const Dataset& dataset, const Node& settings,
-                      const Surroundings& surroundings);
+Result<Sink> ReadSink(const Dataset& dataset, const Node& given, const Surroundings& surroundings);
 
 }  // namespace haul

@@ -37,15 +37,17 @@ class FileTransfer {
   Result<StagedFile> Run(const Entry& source, const std::string& sink_path, Staging& staging) {
     transfer_.is_source_at_fault = true;
     const std::shared_ptr<InputFile> input = HAUL_TRY(copy_.source.store->Open(source.path));
-    if (input->entry() != source)
+    if (input->entry() != source) {
       return Fail(ChangedWhileRead(copy_.source.store->Describe(source.path)));
-    const std::unique_ptr<OutputFile> output = HAUL_TRY(OfSink(staging.Create()));
+    }
+    const std::unique_ptr<OutputFile> output =
+        HAUL_TRY(OfSink(staging.Create(copy_.verifies ? Reuse::kAtOnce : Reuse::kUnlikely)));
     transfer_.checksum = HAUL_TRY(ForEachBlock(*input, copy_.verifies, [&](std::string_view block) {
       transfer_.bytes_read += std::ssize(block);
       return OfSink(output->Append(block)).and_then([&] { return on_bytes_(std::ssize(block)); });
     }));
     HAUL_TRY(input->CheckUnchanged(source));
-    const StagedFile staged = {.hidden = HAUL_TRY(OfSink(output->Close())), .path = sink_path};
+    StagedFile staged = {.hidden = HAUL_TRY(OfSink(output->Close())), .path = sink_path};
     if (copy_.verifies) HAUL_TRY(Verify(staged));
     return staged;
   }

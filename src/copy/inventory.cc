@@ -69,8 +69,9 @@ Result<Inventory> TakeInventory(Store& store, const ReadFormat& format,
           for (const SourceFile& file : batch) {
             const Result<Look>& look =
                 step.part.emplace_back(LookInto(store, format, file, context.slice_bytes));
-            if (look)
+            if (look) {
               step.bytes += static_cast<std::int64_t>(look->shape.schema.size() * sizeof(Field));
+            }
           }
           return step;
         };

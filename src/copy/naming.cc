@@ -1,21 +1,45 @@
 #include "copy/naming.h"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include "base/text.h"
 #include "store/path.h"
 
 namespace haul {
+namespace {
 
-Namer::Namer(const CopyDefinition& copy, std::string activity_run_id, std::size_t source_files)
+std::string GuidOf(const std::string& activity_run_id, std::span<const SourceFile> files) {
+  XXH128_hash_t hash = XXH3_128bits(activity_run_id.data(), activity_run_id.size());
+  for (const SourceFile& file : files) {
+    const std::string facts = fmt::format("{} {} {} {}", hash.high64, file.entry.size,
+                                          file.entry.modified, file.entry.path);
+    hash = XXH3_128bits_withSeed(facts.data(), facts.size(), hash.low64);
+  }
+  const std::string hex = fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  return fmt::format("{}-{}-{}-{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 4),
+                     hex.substr(16, 4), hex.substr(20));
+}
+
+}  // namespace
+
+Namer::Namer(const CopyDefinition& copy, std::string activity_run_id,
+             std::span<const SourceFile> files)
     : copy_(copy),
       activity_run_id_(std::move(activity_run_id)),
       uses_prefix_(copy.sink.max_rows_per_file > 0 && !copy.sink.file_name_prefix.empty() &&
-                   (source_files == 1 || copy.sink.behavior == CopyBehavior::kMergeFiles)) {}
+                   (files.size() == 1 || copy.sink.behavior == CopyBehavior::kMergeFiles)),
+      merged_guid_(copy.sink.behavior == CopyBehavior::kMergeFiles ? GuidOf(activity_run_id_, files)
+                                                                   : "") {}
+
+bool Namer::generates_names() const {
+  return copy_.sink.file_name.empty() && !uses_prefix_ &&
+         copy_.sink.behavior != CopyBehavior::kPreserveHierarchy;
+}
 
 Result<std::string> Namer::PathFor(const SourceFile& file) {
   const Sink& sink = copy_.sink;
-  const std::string path = JoinPath(sink.folder, NameFor(file));
+  std::string path = JoinPath(sink.folder, NameFor(file));
   const std::string first = Numbered(path, 0);
   if (sink.allows_name != nullptr && !sink.allows_name(first)) {
     return Fail(
@@ -47,8 +71,11 @@ std::string Namer::NameFor(const SourceFile& file) const {
   if (uses_prefix_) return sink.file_name_prefix;
   const std::string source_stem = WithoutExtension(file.relative_path);
   const bool keeps_name = sink.behavior == CopyBehavior::kPreserveHierarchy;
-  const std::string stem =
-      keeps_name ? source_stem : fmt::format("data_{}_{}", activity_run_id_, NewGuid());
+  std::string stem =
+      keeps_name
+          ? source_stem
+          : fmt::format("data_{}_{}", activity_run_id_,
+                        merged_guid_.empty() ? GuidOf(activity_run_id_, {&file, 1}) : merged_guid_);
   if (sink.max_rows_per_file > 0) return stem;
   const bool keeps_extension = !sink.format || (copy_.is_as_is && keeps_name);
   return stem + (keeps_extension ? file.relative_path.substr(source_stem.size())

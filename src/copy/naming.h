@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <unordered_map>
 
@@ -11,7 +12,8 @@ namespace haul {
 /// Gives the files of one copy their paths in the sink, as ADF does.
 class Namer {
  public:
-  Namer(const CopyDefinition& copy, std::string activity_run_id, std::size_t source_files);
+  /// The same run id and unchanged files give the same generated names.
+  Namer(const CopyDefinition& copy, std::string activity_run_id, std::span<const SourceFile> files);
 
   /// The path for a source file, or with MergeFiles for all. With `maxRowsPerFile` it is the stem
   /// of Numbered(). Fails if the sink forbids the name, or another source has it.
@@ -21,6 +23,8 @@ class Namer {
   [[nodiscard]] std::string Numbered(const std::string& path, std::int64_t number) const;
 
   [[nodiscard]] bool uses_prefix() const { return uses_prefix_; }
+  [[nodiscard]] bool generates_names() const;
+  [[nodiscard]] const std::string& activity_run_id() const { return activity_run_id_; }
 
  private:
   [[nodiscard]] std::string NameFor(const SourceFile& file) const;
@@ -28,6 +32,7 @@ class Namer {
   const CopyDefinition& copy_;
   std::string activity_run_id_;
   bool uses_prefix_;
+  std::string merged_guid_;
   std::unordered_map<std::string, std::string> sources_;  // By path in the sink.
 };
 

@@ -65,8 +65,9 @@ void Plan::AddUnits(std::size_t input, std::size_t target, std::int64_t slice_by
     packed_bytes_ += bytes;
     return;
   }
-  for (std::size_t slice = 0; slice < slices; ++slice)
+  for (std::size_t slice = 0; slice < slices; ++slice) {
     units.push_back({.target = target, .first_input = input, .slice = slice});
+  }
   packed_bytes_ = bytes;
 }
 
@@ -91,8 +92,9 @@ Result<Plan> PlanCopy(Inventory inventory, const CopyDefinition& copy, const Cop
   plan.inventory = std::move(inventory);
   HAUL_TRY(BindShapes(plan, copy));
   if (Merges(copy)) WarnOfMissingColumns(plan);
-  if (namer.uses_prefix())
+  if (namer.uses_prefix()) {
     plan.warnings.emplace_back("ADF ignores fileNamePrefix when the source is a file.");
+  }
   for (std::size_t i = 0; i < plan.inventory.inputs.size(); ++i) {
     const Input& input = plan.inventory.inputs[i];
     const std::size_t table = Merges(copy) ? 0 : input.shape;
@@ -105,8 +107,9 @@ Result<Plan> PlanCopy(Inventory inventory, const CopyDefinition& copy, const Cop
     }
     if (!Merges(copy) || plan.targets.empty()) {
       Result<std::string> path = namer.PathFor(input.file);
-      if (!path && (Merges(copy) || path.error().fault != Fault::kInvalidName))
+      if (!path && (Merges(copy) || path.error().fault != Fault::kInvalidName)) {
         return Fail(path.error());
+      }
       if (!path) {
         HAUL_TRY(on_failure(input.file, path.error()));
         continue;

@@ -25,11 +25,13 @@ std::string CompareColumns(const Schema& written, const Schema& read) {
 }
 
 std::string CompareRows(const Checksums& written, const Checksums& read, const Schema& schema) {
-  if (written.rows != read.rows)
+  if (written.rows != read.rows) {
     return fmt::format("it was given {}, and {} read back", Count(written.rows, "row"), read.rows);
+  }
   for (std::size_t i = 0; i < written.columns.size(); ++i) {
-    if (written.columns[i] != read.columns[i])
+    if (written.columns[i] != read.columns[i]) {
       return fmt::format("the column {} reads back with other values", Quote(schema[i].name));
+    }
   }
   return written.whole_rows == read.whole_rows
              ? ""
@@ -49,8 +51,9 @@ class Checker {
     const std::shared_ptr<const ReadFormat> format = sink_.format->Reader();
     const Plan plan = HAUL_TRY(PlanReading(*format, context));
     const auto add_up = [&](const Part& part) -> Result<> {
-      for (const Portion& portion : part.portions)
+      for (const Portion& portion : part.portions) {
         sums_[plan.units[part.unit].target] += portion.checksums;
+      }
       return {};
     };
     HAUL_TRY(RunPass(
@@ -58,8 +61,9 @@ class Checker {
         context, add_up, [&](const Unit& unit, const Input& /*input*/, const Error& error) {
           return Unreadable(unit.target, error);
         }));
-    for (std::size_t i = 0; i < files_.size(); ++i)
+    for (std::size_t i = 0; i < files_.size(); ++i) {
       Note(i, CompareRows(files_[i].checksums, sums_[i], StoredSchema(i)));
+    }
     return std::move(verdicts_);
   }
 
@@ -79,8 +83,9 @@ class Checker {
                                             [&](const SourceFile& file, const Error& error) {
                                               return Unreadable(file_of[file.entry.path], error);
                                             }));
-    for (const Shape& shape : plan.inventory.shapes)
+    for (const Shape& shape : plan.inventory.shapes) {
       plan.routes.push_back(Route::Unchanged(shape.schema));
+    }
     for (std::size_t i = 0; i < plan.inventory.inputs.size(); ++i) {
       const Input& input = plan.inventory.inputs[i];
       const Schema& schema = plan.inventory.shapes[input.shape].schema;
@@ -100,8 +105,9 @@ class Checker {
   }
 
   void Note(std::size_t file, const std::string& difference) {
-    if (verdicts_[file] && !difference.empty())
+    if (verdicts_[file] && !difference.empty()) {
       verdicts_[file] = Fail(Mismatch(sink_, files_[file].staged.path, difference));
+    }
   }
 
   [[nodiscard]] const Schema& StoredSchema(std::size_t file) const {

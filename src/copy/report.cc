@@ -22,8 +22,9 @@ std::string Hex(std::uint64_t checksum) { return fmt::format("{:016x}", checksum
 
 Json VerificationResult(const Verification& verification) {
   constexpr std::array kInconsistencies = {"None", "Found", "Skipped"};
+  const char* otherwise = verification.is_unsupported ? "Unsupported" : "NotVerified";
   return {
-      {"VerificationResult", verification.has_run ? "Verified" : "NotVerified"},
+      {"VerificationResult", verification.has_run ? "Verified" : otherwise},
       {"InconsistentData", kInconsistencies.at(std::to_underlying(verification.inconsistency))}};
 }
 
@@ -38,8 +39,9 @@ Json VerificationFigures(const Verification& verification, bool is_as_is) {
   if (is_as_is) return figures;
   figures["rowsReadBack"] = verification.rows;
   Json::object_t columns;
-  for (const auto& [name, checksum] : verification.column_checksums)
+  for (const auto& [name, checksum] : verification.column_checksums) {
     columns.emplace_back(name, Hex(checksum));
+  }
   figures["columnChecksums"] = std::move(columns);
   return figures;
 }
@@ -74,8 +76,9 @@ Json OwnFields(const CopyReport& report, const CopyDefinition& copy) {
   if (!report.truncated_values.empty()) own["truncatedValues"] = report.truncated_values;
   if (report.files_resumed > 0) own["filesResumed"] = report.files_resumed;
   if (copy.source.deletes_files) own["filesDeleted"] = report.files_deleted;
-  if (report.verification.has_run)
+  if (report.verification.has_run) {
     own["verification"] = VerificationFigures(report.verification, copy.is_as_is);
+  }
   for (const SkipGroup& group : report.skips) {
     Json& entry = own["skipped"].emplace_back(
         Json{{group.is_of_files ? "files" : "rows", group.count}, {"errorCode", group.code}});
@@ -90,8 +93,13 @@ Json OwnFields(const CopyReport& report, const CopyDefinition& copy) {
 
 void CopyReport::Warn(const std::string& warning) {
   constexpr std::size_t kMostWarnings = 50;
-  if (warnings.size() < kMostWarnings && !std::ranges::contains(warnings, warning))
+  if (warnings.size() < kMostWarnings && !std::ranges::contains(warnings, warning)) {
     warnings.push_back(warning);
+  }
+}
+
+void CopyReport::WarnIfUnresumable(const Result<>& noted) {
+  if (!noted) Warn("If interrupted, this copy could not be resumed: " + noted.error().Describe());
 }
 
 std::string ErrorChain(const Error& error) {
@@ -119,11 +127,12 @@ Json OutputOf(const CopyReport& report, const CopyDefinition& copy) {
   if (copy.log.place) output["logFilePath"] = report.log_path;
   if (copy.log.redirect) output["redirectRowPath"] = report.redirect_path;
   output["errors"] = Json::array();
-  if (report.error)
+  if (report.error) {
     output["errors"].push_back({{"Code", 2200},
                                 {"Message", ErrorChain(*report.error)},
                                 {"EventType", 0},
                                 {"Category", 5}});
+  }
   output["effectiveIntegrationRuntime"] = "haul";
   output["usedParallelCopies"] = report.parallel_copies;
   output["executionDetails"] = Json::array({ExecutionDetails(report, copy)});

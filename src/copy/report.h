@@ -28,6 +28,7 @@ struct Verification {
   enum class Inconsistency : std::uint8_t { kNone, kFound, kSkipped };
 
   bool has_run = false;
+  bool is_unsupported = false;  ///< It was asked for, and the sink cannot be read back.
   Inconsistency inconsistency = Inconsistency::kNone;
   std::int64_t files = 0;  ///< Here and below: what was read back and found right.
   std::int64_t bytes = 0;
@@ -65,6 +66,7 @@ struct CopyReport {
   std::vector<std::string> warnings;
 
   void Warn(const std::string& warning);
+  void WarnIfUnresumable(const Result<>& noted);
 };
 
 /// ADF's `ErrorCode=...` chain.

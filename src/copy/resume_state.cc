@@ -13,12 +13,14 @@
 
 namespace haul {
 
-// The format, whose version is in the file's name: a line of JSON for each note, and "logged".
-// A line that a crash has torn does not parse, and is passed over.
+// The format, whose version is in the file's name, has three kinds of line: a note as a JSON array,
+// `logged`, and `run <GUID>`. A line that a crash has torn is none of them, and is passed over.
 
 namespace {
 
-constexpr std::string_view kLogged = "\"logged\"";
+constexpr std::string_view kLogged = "logged";
+constexpr std::string_view kRun = "run ";
+constexpr std::size_t kGuidSize = 36;
 
 Json ToJson(const Entry& entry) { return {entry.path, entry.size, entry.modified, entry.identity}; }
 
@@ -45,6 +47,8 @@ ResumeState::ResumeState(const std::filesystem::path& state_folder, const std::s
   for (std::string line; std::getline(file, line);) {
     if (line == kLogged) {
       for (Note* note : std::exchange(unlogged, {})) note->is_logged = true;
+    } else if (line.starts_with(kRun) && line.size() == kRun.size() + kGuidSize) {
+      earlier_run_id_ = line.substr(kRun.size());
     } else if (const std::optional<Note> note = ParseNote(line)) {
       unlogged.push_back(&(earlier_[note->source.path] = *note));
     }
@@ -55,16 +59,22 @@ std::optional<ResumeState::Note> ResumeState::Find(const std::string& source_pat
                                                    Store& sink) const {
   const auto found = earlier_.find(source_path);
   if (found == earlier_.end() ||
-      sink.Stat(found->second.sink.path).value_or(Entry()) != found->second.sink)
+      sink.Stat(found->second.sink.path).value_or(Entry()) != found->second.sink) {
     return std::nullopt;
+  }
   return found->second;
 }
 
 Result<> ResumeState::Add(std::span<const Note> notes) {
   std::string lines;
-  for (const Note& note : notes)
+  for (const Note& note : notes) {
     lines += Dump(Json::array({ToJson(note.source), ToJson(note.sink)})) + '\n';
+  }
   return AppendLines(lines, true);
+}
+
+Result<> ResumeState::NoteRunId(const std::string& activity_run_id) {
+  return AppendLines(fmt::format("{}{}\n", kRun, activity_run_id), true);
 }
 
 Result<> ResumeState::MarkLogged() { return AppendLines(std::string(kLogged) + '\n', false); }

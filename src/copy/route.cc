@@ -54,8 +54,9 @@ Result<std::vector<Route::Step>> StepsThrough(const std::vector<Type>& types,
                    .message = fmt::format("{} does not convert to {}", from.Name(), to.Name()),
                    .remedy = "Change its type in the mapping."});
     }
-    for (const Kernel& kernel : *kernels)
+    for (const Kernel& kernel : *kernels) {
       steps.push_back({.kernel = kernel, .to = to, .style = style});
+    }
   }
   return steps;
 }

@@ -15,13 +15,14 @@ using Clock = std::chrono::system_clock;
 
 class RowCopy {
  public:
-  RowCopy(const CopyDefinition& copy, const CopyContext& context, CopyLog& log, CopyReport& report,
-          std::size_t files)
+  RowCopy(const CopyDefinition& copy, const CopyContext& context, ResumeState& resume, CopyLog& log,
+          CopyReport& report, std::span<const SourceFile> files)
       : copy_(copy),
         context_(context),
+        resume_(resume),
         log_(log),
         report_(report),
-        namer_(copy, context.run.activity_run_id, files) {}
+        namer_(copy, resume.earlier_run_id().value_or(context.run.activity_run_id), files) {}
 
   Result<> Run(std::vector<SourceFile> files) {
     HAUL_TRY(MakePlan(std::move(files)));
@@ -39,7 +40,8 @@ class RowCopy {
     }
     Tally();
     std::vector<WrittenFile> outputs = HAUL_TRY(std::move(written));
-    if (copy_.verifies) HAUL_TRY(Verify(outputs));
+    report_.verification.is_unsupported = copy_.verifies && !copy_.sink.format->Reader();
+    if (copy_.verifies && !report_.verification.is_unsupported) HAUL_TRY(Verify(outputs));
     return Publish(*staging, outputs);
   }
 
@@ -87,8 +89,9 @@ class RowCopy {
     HAUL_TRY(RunPass(pass, context_, take, std::bind_front(&RowCopy::Abandon, this)));
     for (std::size_t i = 1; i < rows.size(); ++i) {
       const Unit& before = plan_.units[i - 1];
-      if (plan_.units[i].target == before.target)
+      if (plan_.units[i].target == before.target) {
         plan_.units[i].rows_before = before.rows_before + rows[i - 1];
+      }
     }
     return plan_.LayOut(copy_);
   }
@@ -133,8 +136,9 @@ class RowCopy {
   /// Goes on without a file, if the copy allows that. Its rows cannot be taken out of a merge.
   Result<> Abandon(const Unit& unit, const Input& input, const Error& error) {
     if (abandoned_.contains(unit.target)) return {};
-    if (copy_.sink.behavior == CopyBehavior::kMergeFiles)
+    if (copy_.sink.behavior == CopyBehavior::kMergeFiles) {
       return log_.FileFailedCopy(input.file, error);
+    }
     HAUL_TRY(log_.FileFailed(input.file, error));
     abandoned_.insert(unit.target);
     return {};
@@ -148,8 +152,9 @@ class RowCopy {
     for (const WrittenFile& file : outputs) rows_written[file.target] += file.checksums.rows;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       const std::size_t target = outputs[i].target;
-      if (verdicts[i])
+      if (verdicts[i]) {
         verdicts[i] = CheckCounts(accounts_[target], rows_written[target], outputs[i].staged.path);
+      }
       if (verdicts[i]) continue;
       const Unit& unit = *std::ranges::lower_bound(plan_.units, target, {}, &Unit::target);
       HAUL_TRY(Abandon(unit, plan_.InputsOf(unit)[0], verdicts[i].error()));
@@ -162,8 +167,9 @@ class RowCopy {
       verification.rows += file.checksums.rows;
       verification.checksum += file.checksums.whole_rows;
       const Schema& schema = plan_.tables[plan_.targets[file.target].table].schema;
-      for (std::size_t i = 0; i < file.checksums.columns.size(); ++i)
+      for (std::size_t i = 0; i < file.checksums.columns.size(); ++i) {
         verification.column_checksums[schema[i].name] += file.checksums.columns[i];
+      }
     }
     Tally();
     return {};
@@ -197,6 +203,9 @@ class RowCopy {
     HAUL_TRY(context_.cancellation.Check());
     HAUL_TRY(
         log_.Checkpoint());  // No row may be missing from the sink before it is kept elsewhere.
+    if (namer_.generates_names()) {
+      report_.WarnIfUnresumable(resume_.NoteRunId(namer_.activity_run_id()));
+    }
     HAUL_TRY(staging.Publish(staged));
     report_.files_written = std::ssize(staged);
     report_.rows_copied = total_.rows_kept;
@@ -240,14 +249,16 @@ class RowCopy {
     for (const WrittenFile& file : outputs) ++files_of_target[file.target];
     for (const auto& [target, files] : files_of_target) {
       const std::string next = namer_.Numbered(plan_.targets[target].path, files);
-      if (copy_.sink.store->Stat(next))
+      if (copy_.sink.store->Stat(next)) {
         report_.Warn(
             fmt::format("{} is not from this copy, and is still in the sink.", Quote(next)));
+      }
     }
   }
 
   const CopyDefinition& copy_;
   const CopyContext& context_;
+  ResumeState& resume_;
   CopyLog& log_;
   CopyReport& report_;
   Namer namer_;
@@ -261,8 +272,9 @@ class RowCopy {
 }  // namespace
 
 Result<> CopyRows(std::vector<SourceFile> files, const CopyDefinition& copy,
-                  const CopyContext& context, CopyLog& log, CopyReport& report) {
-  RowCopy row_copy(copy, context, log, report, files.size());
+                  const CopyContext& context, ResumeState& resume, CopyLog& log,
+                  CopyReport& report) {
+  RowCopy row_copy(copy, context, resume, log, report, files);
   return row_copy.Run(std::move(files));
 }
 

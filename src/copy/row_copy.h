@@ -3,11 +3,13 @@
 #include <vector>
 
 #include "copy/copy_log.h"
+#include "copy/resume_state.h"
 
 namespace haul {
 
 /// Reads, maps and writes the rows of `files`. Nothing is visible unless all of it succeeds.
 Result<> CopyRows(std::vector<SourceFile> files, const CopyDefinition& copy,
-                  const CopyContext& context, CopyLog& log, CopyReport& report);
+                  const CopyContext& context, ResumeState& resume, CopyLog& log,
+                  CopyReport& report);
 
 }  // namespace haul

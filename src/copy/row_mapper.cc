@@ -27,8 +27,9 @@ std::string RemedyForMalformed(std::string_view text, const Route::Step& step) {
       text == "N/A") {
     return "If it stands for NULL, set the dataset's nullValue.";
   }
-  if (kind == Kind::kBoolean)
+  if (kind == Kind::kBoolean) {
     return "For 1 and 0, set translator.typeConversionSettings.treatBooleanAsNumber.";
+  }
   if (kind >= Kind::kDate && kind <= Kind::kTimeSpan) {
     return step.style.pattern ? "It must match the format exactly."
                               : "Set the column's format or culture in the mapping.";
@@ -66,8 +67,9 @@ RowMapper::RowMapper(const Route& route, const SourceFile& file, const std::stri
   for (std::size_t i = 0; i < lanes_.size(); ++i) {
     const Route::Lane& lane = route.lanes[i];
     lanes_[i].buffers.resize(lane.steps.size());
-    if (lane.origin.from != From::kFile)
+    if (lane.origin.from != From::kFile) {
       lanes_[i].constant.emplace(ConstantOf(lane.origin, file, dataset_folder));
+    }
   }
 }
 
@@ -102,8 +104,9 @@ void RowMapper::NoteFlaws(std::size_t lane, std::size_t step) {
   std::size_t values_before = 0;
   for (const Flaw& flaw : flaws_) {
     if (!source.has_nulls()) row = values_before = flaw.index;
-    while (values_before + source.present[row] <= flaw.index)
+    while (values_before + source.present[row] <= flaw.index) {
       values_before += source.present[row++];
+    }
     const bool is_allowed = flaw.verdict == Verdict::kLossy && allows_truncation_;
     (is_allowed ? truncated_ : misfits_)
         .push_back({.row = row, .lane = lane, .step = step, .flaw = flaw});
@@ -113,8 +116,9 @@ void RowMapper::NoteFlaws(std::size_t lane, std::size_t step) {
 
 void RowMapper::CountTruncated(std::map<std::string, std::int64_t>& counts) const {
   for (const Misfit& value : truncated_) {
-    if (!std::ranges::binary_search(misfits_, value.row, {}, &Misfit::row))
+    if (!std::ranges::binary_search(misfits_, value.row, {}, &Misfit::row)) {
       ++counts[ColumnOf(value)];
+    }
   }
 }
 

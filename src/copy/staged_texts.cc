@@ -5,7 +5,7 @@ namespace haul {
 Result<> StagedTexts::Append(const std::string& name, std::string_view text) {
   constexpr std::size_t kWriteBytes = 128 << 10;
   if (!staging_) staging_ = HAUL_TRY(place_.store->BeginStaging(staging_folder_));
-  if (!IsOpen(name)) open_.emplace(name, HAUL_TRY(staging_->Create()));
+  if (!IsOpen(name)) open_.emplace(name, HAUL_TRY(staging_->Create(Reuse::kUnlikely)));
   OpenFile& file = open_[name];
   file.pending += text;
   if (file.pending.size() < kWriteBytes) return {};

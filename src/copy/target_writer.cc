@@ -26,7 +26,7 @@ Result<> TargetWriter::Open(std::size_t target, std::int64_t number) {
   HAUL_TRY(Close());
   const Target& planned = plan_.targets[target];
   number_ = number;
-  output_ = HAUL_TRY(staging_.Create());
+  output_ = HAUL_TRY(staging_.Create(Reuse::kUnlikely));
   assembler_ = plan_.tables[planned.table].layout->NewAssembler();
   files_.push_back({.staged = {.path = namer_.Numbered(planned.path, number)}, .target = target});
   return output_->Append(assembler_->Header());

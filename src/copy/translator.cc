@@ -44,9 +44,10 @@ Result<std::shared_ptr<const Culture>> CultureOf(const Node& node) {
 Result<Type> TypeOf(const Node& column) {
   const std::string name = HAUL_TRY(column["type"].RequiredText());
   const std::optional<Kind> kind = KindNamed(name);
-  if (!kind)
+  if (!kind) {
     return column["type"].Invalid(fmt::format("there is no type {}", Quote(name)),
                                   Suggest(name, KindNames()));
+  }
   if (kind != Kind::kDecimal) return Type{.kind = *kind};
   constexpr int kUnknown = 255;  // What the portal writes where a source declares none.
   const auto digits_or = [&](std::string_view key, std::int64_t fallback,
@@ -81,8 +82,9 @@ Result<ColumnSpec> ReadColumn(const Node& column) {
 
 Result<std::vector<ColumnSpec>> ReadStructure(const Node& structure) {
   std::vector<ColumnSpec> columns;
-  for (const Node& column : HAUL_TRY(structure.Elements()))
+  for (const Node& column : HAUL_TRY(structure.Elements())) {
     columns.push_back(HAUL_TRY(ReadColumn(column)));
+  }
   return columns;
 }
 
@@ -123,8 +125,9 @@ Result<std::vector<ColumnMapping>> ReadLegacyMappings(const Node& legacy) {
 
 Result<std::vector<ColumnMapping>> ReadMappings(const Node& translator) {
   for (const std::string_view key : {"columnMappings", "schemaMapping"}) {
-    if (translator[key].IsSet() && !translator["mappings"].IsSet())
+    if (translator[key].IsSet() && !translator["mappings"].IsSet()) {
       return ReadLegacyMappings(translator[key]);
+    }
   }
   std::vector<ColumnMapping> mappings;
   for (const Node& entry : HAUL_TRY(HAUL_TRY(FromText(translator["mappings"])).Elements())) {
@@ -165,8 +168,9 @@ Result<> ReadConversionSettings(const Node& settings, Translator& translator) {
   HAUL_TRY(settings.Check(kConversionSettings));
   translator.allows_truncation = HAUL_TRY(settings["allowDataTruncation"].BooleanOr(false));
   translator.style.boolean_as_number = HAUL_TRY(settings["treatBooleanAsNumber"].BooleanOr(false));
-  if (auto culture = HAUL_TRY(CultureOf(settings["culture"])))
+  if (auto culture = HAUL_TRY(CultureOf(settings["culture"]))) {
     translator.style.culture = std::move(culture);
+  }
   for (const auto& [kind, key] : kFormatKeys) {
     translator.formats[kind] = HAUL_TRY(settings[key].TextOr(""));
     HAUL_TRY(translator.StyleOf(kind, {.where = settings[key].where()}));
@@ -178,9 +182,9 @@ Result<> ReadConversionSettings(const Node& settings, Translator& translator) {
 
 Result<Translator> Translator::From(const Node& translator, const Node& source_structure,
                                     const Node& sink_structure) {
-  const Node node = HAUL_TRY(FromText(translator));
+  const Node node = HAUL_TRY(FromText(translator.is_unknown() ? Node() : translator));
   HAUL_TRY(node.Check(kTranslator));
-  HAUL_TRY(node["type"].Choice({"TabularTranslator"}));
+  std::ignore = HAUL_TRY(node["type"].Choice({"TabularTranslator"}));
   Translator read;
   read.source_structure = HAUL_TRY(ReadStructure(source_structure));
   read.sink_structure = HAUL_TRY(ReadStructure(sink_structure));
@@ -195,10 +199,11 @@ Result<Translator> Translator::From(const Node& translator, const Node& source_s
   HAUL_TRY(ReadConversionSettings(node["typeConversionSettings"], read));
   for (const auto& [source, sink] : read.mappings) {
     for (const std::optional<Type>& type : {source.type, sink.type}) {
-      if (type)
+      if (type) {
         HAUL_TRY(read.StyleOf(type->kind, source).and_then([&](const auto&) {
           return read.StyleOf(type->kind, sink);
         }));
+      }
     }
   }
   return read;

@@ -79,7 +79,8 @@ Result<> UnitJob::OpenInput() {
   Slice slice = input.slices[unit_.slice];
   if (exact_begin_) slice = {.begin = *exact_begin_, .end = slice.end};
   reader_ = opened_.rows->Read(slice, route.requests);
-  mapper_.emplace(route, input.file, pass_.dataset_folder, pass_.allows_truncation);
+  mapper_ =
+      std::make_unique<RowMapper>(route, input.file, pass_.dataset_folder, pass_.allows_truncation);
   progress_ = {};
   return {};
 }
@@ -134,8 +135,9 @@ Result<> UnitJob::Reject(std::vector<BadRow> rows, std::optional<std::int64_t> f
     return Fail(fatal.error);
   }
   std::vector<Rejects>& all = step_.part.part.rejects;
-  if (all.empty() || all.back().input != input_)
+  if (all.empty() || all.back().input != input_) {
     all.push_back({.input = input_, .heading = reader_->Heading()});
+  }
   for (BadRow& row : rows) {
     constexpr std::size_t kOverhead = 512;
     step_.bytes +=
@@ -155,8 +157,9 @@ Result<> UnitJob::Keep(Batch& rows) {
     if (pass_.observes) {
       std::vector<Demands>& demands = step_.part.part.demands;
       demands.resize(schema.size());
-      for (std::size_t i = 0; i < schema.size(); ++i)
+      for (std::size_t i = 0; i < schema.size(); ++i) {
         demands[i].Observe(schema[i].type, fitting_.columns[i]);
+      }
     }
     if (checksummer_) checksummer_->Add(fitting_, checksums_);
     if (encoder_) HAUL_TRY(encoder_->Add(fitting_));
@@ -171,12 +174,14 @@ Result<> UnitJob::Keep(Batch& rows) {
 Result<> UnitJob::EndPortion() {
   if (std::exchange(rows_in_portion_, 0) == 0) return {};
   Portion portion{.checksums = std::exchange(checksums_, {})};
-  if (pass_.max_rows_per_file > 0)
+  if (pass_.max_rows_per_file > 0) {
     portion.file_number = (rows_in_target_ - 1) / pass_.max_rows_per_file;
+  }
   if (encoder_) portion.fragment = HAUL_TRY(encoder_->Finish());
   step_.bytes += static_cast<std::int64_t>(sizeof portion + portion.fragment.metadata.size());
-  for (const Buffer& bytes : portion.fragment.bytes)
+  for (const Buffer& bytes : portion.fragment.bytes) {
     step_.bytes += static_cast<std::int64_t>(bytes.capacity() + kPadding);
+  }
   step_.part.part.receipt.oddities += portion.fragment.oddities;
   step_.part.part.portions.push_back(std::move(portion));
   return {};

@@ -68,7 +68,7 @@ class UnitJob {
   std::size_t input_;
   OpenedRows opened_;
   std::unique_ptr<SliceReader> reader_;
-  std::optional<RowMapper> mapper_;
+  std::unique_ptr<RowMapper> mapper_;
   std::unique_ptr<Encoder> encoder_;
   std::optional<Checksummer> checksummer_;
 

@@ -73,8 +73,9 @@ Result<> RunPass(
       abandoned_target = unit.target;
       continue;
     }
-    if (next->is_last)
+    if (next->is_last) {
       before = {.end = next->progress.end, .lines = before.lines + next->progress.lines};
+    }
     progress.bytes += part.receipt.bytes_read;
     progress.rows += part.receipt.rows_read;
     HAUL_TRY(take(part));

@@ -30,8 +30,10 @@ class Evaluator {
  private:
   [[nodiscard]] Result<Json> Call(const Expression& call, std::span<const Json> arguments) const {
     const auto& name = call.value.get_ref<const std::string&>();
-    if (const auto found = scope_.find(ToLower(name)); found != scope_.end() && arguments.empty()) {
-      return *found->second;
+    for (const auto& [accessor, value] : {std::pair("pipeline", scope_.pipeline),
+                                          {"dataset", scope_.dataset},
+                                          {"linkedService", scope_.linked_service}}) {
+      if (value && arguments.empty() && EqualsIgnoringCase(name, accessor)) return *value;
     }
     Result<Json> result = CallFunction(name, arguments);
     if (result) return result;
@@ -94,6 +96,7 @@ Result<Json> Resolve(const Json& definition, const Scope& scope, const std::stri
 
 std::string ToText(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
+  if (IsUnknown(value)) return {value.get_binary().begin(), value.get_binary().end()};
   if (value.is_null()) return "";
   if (value.is_boolean()) return value.get<bool>() ? "True" : "False";
   if (value.is_number_float()) return fmt::format("{}", value.get<double>());

@@ -1,17 +1,13 @@
 #pragma once
 
-#include <map>
-#include <memory>
 #include <string>
 #include <string_view>
 
 #include "base/error.h"
 #include "base/json.h"
+#include "expr/scope.h"
 
 namespace haul {
-
-/// What `pipeline()`, `dataset()` and `linkedService()` return, by their names in lower case.
-using Scope = std::map<std::string, std::shared_ptr<const Json>>;
 
 /// The value of one string of a definition, which may or may not hold expressions.
 Result<Json> Evaluate(std::string_view text, const Scope& scope);

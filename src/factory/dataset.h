@@ -15,6 +15,7 @@ struct LinkedService {
   Node type_properties;                ///< Not resolved: under `--local` it is never needed.
   Scope scope;                         ///< What resolves `type_properties`.
   std::vector<std::string> arguments;  ///< The values of its parameters, in declared order.
+  bool is_bound = false;               ///< A binding says where it points, so `--local` does not.
 };
 
 /// A dataset with its expressions evaluated.
@@ -23,6 +24,7 @@ struct Dataset {
   Node type;
   Node type_properties;
   Node structure;
+  Node legacy_settings;  ///< What a legacy dataset says that is now the activity's to say.
   LinkedService service;
 };
 

@@ -16,6 +16,7 @@ enum class Resource : std::uint8_t { kPipeline, kDataset, kLinkedService, kFacto
 struct Definition {
   std::string name;
   Node properties;
+  bool is_bound = false;
 };
 
 /// The definitions in a git-mode folder. A broken file stops only those who ask for it.

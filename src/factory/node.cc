@@ -31,7 +31,7 @@ Node::Node(Json value, std::string where) : where_(std::move(where)) {
 }
 
 Node Node::operator[](std::string_view key) const {
-  return Child(FindMember(json(), key), fmt::format(".{}", key));
+  return Child(is_unknown() ? &json() : FindMember(json(), key), fmt::format(".{}", key));
 }
 
 const Json& Node::json() const {
@@ -50,18 +50,19 @@ Result<Node> Node::Resolved(const Scope& scope) const {
 }
 
 Result<Node> Node::RequiredObject() const {
-  if (!json().is_object()) return IsNot("an object");
+  if (!json().is_object() && !is_unknown()) return IsNot("an object");
   return *this;
 }
 
 Result<std::string> Node::RequiredText() const {
+  if (is_unknown()) return ToText(json());
   std::string text = HAUL_TRY(TextOr(""));
   if (text.empty()) return Invalid("it is missing or empty");
   return text;
 }
 
 Result<std::string> Node::TextOr(std::string_view fallback) const {
-  if (!exists()) return std::string(fallback);
+  if (!exists() || is_unknown()) return std::string(fallback);
   if (const Node secret = (*this)["value"]; secret.exists()) return secret.TextOr(fallback);
   if (json().is_structured()) return IsNot("text");
   return ToText(json());
@@ -69,7 +70,7 @@ Result<std::string> Node::TextOr(std::string_view fallback) const {
 
 Result<bool> Node::BooleanOr(bool fallback) const {
   const std::string text = ToLower(ToText(json()));
-  if (text.empty()) return fallback;
+  if (text.empty() || is_unknown()) return fallback;
   if (text != "true" && text != "false") return IsNot("true or false");
   return text == "true";
 }
@@ -77,7 +78,7 @@ Result<bool> Node::BooleanOr(bool fallback) const {
 Result<std::int64_t> Node::IntegerOr(std::int64_t fallback, std::int64_t lowest,
                                      std::int64_t highest) const {
   const std::string text = ToText(json());
-  if (text.empty()) return fallback;
+  if (text.empty() || is_unknown()) return fallback;
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || *end != '\0' || number < lowest || number > highest) {
@@ -107,8 +108,9 @@ Result<std::size_t> Node::Choice(const std::vector<std::string>& choices) const 
 }
 
 Result<std::vector<Node>> Node::Elements() const {
-  if (exists() && !json().is_array()) return IsNot("an array");
   std::vector<Node> elements;
+  if (is_unknown()) return elements;
+  if (exists() && !json().is_array()) return IsNot("an array");
   for (const Json& element : json()) {
     elements.push_back(Child(&element, fmt::format("[{}]", elements.size())));
   }
@@ -116,14 +118,15 @@ Result<std::vector<Node>> Node::Elements() const {
 }
 
 Result<> Node::Check(const Properties& properties) const {
-  if (exists() && !json().is_object()) return IsNot("an object");
+  if (exists()) HAUL_TRY(RequiredObject());
   for (const std::string& key : KeysOf(json())) {
     const Node member = (*this)[key];
-    if (!member.exists() || Lists(properties.used, key) || Lists(properties.cosmetic, key))
+    if (!member.exists() || Lists(properties.used, key) || Lists(properties.cosmetic, key)) {
       continue;
+    }
     if (!Lists(properties.unsupported, key)) {
       const std::vector<std::string> known(properties.used.begin(), properties.used.end());
-      return member.Invalid("haul does not know this property", Suggest(key, known));
+      return member.Unsupported("haul does not know this property", Suggest(key, known));
     }
     if (member.IsSet()) return member.Unsupported(fmt::format("haul does not support {}", key));
   }

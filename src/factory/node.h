@@ -26,7 +26,8 @@ struct Properties {
 /// A value in a definition, which knows its file and JSON path, so that errors can name them.
 ///
 /// Keys and choices match in any letter case, numbers and Booleans may be in quotes, and null is
-/// the same as absent.
+/// the same as absent. In a rehearsal a value may be unknown: then it passes every check, its
+/// members are unknown too, and it reads as the fallback.
 class Node {
  public:
   Node() = default;
@@ -36,6 +37,7 @@ class Node {
   Node operator[](std::string_view key) const;
 
   [[nodiscard]] bool exists() const { return value_ != nullptr; }
+  [[nodiscard]] bool is_unknown() const { return IsUnknown(json()); }
   [[nodiscard]] const Json& json() const;
   [[nodiscard]] const std::string& where() const { return where_; }
 

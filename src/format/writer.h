@@ -82,7 +82,7 @@ class WriteFormat {
   [[nodiscard]] virtual Result<std::shared_ptr<const Layout>> Lay(
       const Schema& schema, const std::vector<Demands>& demands) const = 0;
 
-  /// Reads what this writes.
+  /// Reads what this writes; null if nothing can.
   [[nodiscard]] virtual std::shared_ptr<const ReadFormat> Reader() const = 0;
 
   /// For names that the definition does not give; with its dot.

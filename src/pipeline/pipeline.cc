@@ -27,8 +27,9 @@ Result<Json> GlobalParameters(const Factory& factory) {
   for (const std::string& name : factory.Names(Resource::kFactory)) {
     const Node declared =
         HAUL_TRY(factory.Find(Resource::kFactory, name, "")).properties["globalParameters"];
-    for (const std::string& key : KeysOf(declared.json()))
+    for (const std::string& key : KeysOf(declared.json())) {
       values[key] = declared[key]["value"].json();
+    }
   }
   return values;
 }
@@ -47,7 +48,7 @@ Result<Scope> ScopeOf(const Pipeline& pipeline, const Factory& factory, Json par
       {"TriggerTime", IsoTimestamp(ToMoment(std::chrono::system_clock::now()))},
       {"parameters", std::move(parameters)}};
   system["globalParameters"] = HAUL_TRY(GlobalParameters(factory));
-  return Scope{{"pipeline", std::make_shared<const Json>(std::move(system))}};
+  return Scope{.pipeline = std::make_shared<const Json>(std::move(system))};
 }
 
 Result<Policy> ReadPolicy(const Node& node) {
@@ -83,7 +84,9 @@ Result<Activity> ReadActivity(const Node& node, const Surroundings& surroundings
   }
   HAUL_TRY(node.Check(kActivity));
   activity.policy = HAUL_TRY(ReadPolicy(HAUL_TRY(node["policy"].Resolved(surroundings.scope))));
-  activity.copy = HAUL_TRY(CopyDefinition::From(node, surroundings));
+  const Node input = HAUL_TRY(node["typeProperties"].Resolved(surroundings.scope));
+  HAUL_TRY(input.Check(CopyProperties()));
+  activity.copy = HAUL_TRY(CopyDefinition::From(node, input, surroundings));
   return activity;
 }
 
@@ -112,13 +115,15 @@ class ActivityReader {
     constexpr std::size_t kMostActivities = 1000;
     for (const Node& node : nodes_) {
       const std::string name = HAUL_TRY(node["name"].RequiredText());
-      if (IndexOf(name) < names_.size())
+      if (IndexOf(name) < names_.size()) {
         return node["name"].Invalid(fmt::format("two activities are called {}", Quote(name)));
-      if (names_.size() == kMostActivities)
+      }
+      if (names_.size() == kMostActivities) {
         return node.Invalid(fmt::format("a pipeline has at most {} activities", kMostActivities));
+      }
       names_.push_back(name);
     }
-    for (std::size_t i = 0; i < nodes_.size(); ++i) HAUL_TRY(PlaceOf(i));
+    for (std::size_t i = 0; i < nodes_.size(); ++i) std::ignore = HAUL_TRY(PlaceOf(i));
     return std::move(ordered_);
   }
 
@@ -128,8 +133,9 @@ class ActivityReader {
 
   Result<std::size_t> PlaceOf(std::size_t index) {
     const Node& node = nodes_[index];
-    if (places_[index] == kBeingRead)
+    if (places_[index] == kBeingRead) {
       return node["dependsOn"].Invalid("the activity ends up depending on itself");
+    }
     if (places_[index] != kUnread) return places_[index];
     places_[index] = kBeingRead;
     Activity activity =

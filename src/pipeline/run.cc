@@ -62,8 +62,9 @@ class Runner {
                                     .id = id,
                                     .status = StatusOf(report),
                                     .report = std::move(report)});
-      if (status == Status::kSucceeded || status == Status::kCancelled || retries_left == 0)
+      if (status == Status::kSucceeded || status == Status::kCancelled || retries_left == 0) {
         return status;
+      }
       if (!options_.cancellation.Sleep(activity.policy.retry_interval)) return Status::kCancelled;
     }
   }

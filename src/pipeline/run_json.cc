@@ -58,8 +58,9 @@ Json RunToJson(const Pipeline& pipeline, const PipelineRun& run, const Secrets& 
                {"message", secrets.Redact(run.message)}};
   AddTimes(json, "run", run.start, run.duration);
   Json& activity_runs = json["activityRuns"] = Json::array();
-  for (const ActivityRun& activity_run : run.activity_runs)
+  for (const ActivityRun& activity_run : run.activity_runs) {
     activity_runs.push_back(ActivityRunToJson(activity_run, secrets));
+  }
   return json;
 }
 

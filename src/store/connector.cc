@@ -15,7 +15,7 @@ namespace {
 std::string FolderPart(std::string_view text, std::string_view special) {
   std::string part;
   for (const char c : text) {
-    const bool is_plain = !special.contains(c) && c != '\0' && !(c == '.' && part.empty());
+    const bool is_plain = !special.contains(c) && c != '\0' && (c != '.' || !part.empty());
     part += is_plain ? std::string(1, c) : fmt::format("%{:02X}", c);
   }
   return part;
@@ -30,6 +30,7 @@ std::string LocalFolderName(const LinkedService& service) {
 }  // namespace
 
 Result<std::string> PathOf(const Node& node) {
+  if (node.is_unknown()) return CleanPath(ToText(node.json()));
   return Within(node.where(), CleanPath(HAUL_TRY(node.TextOr(""))));
 }
 
@@ -57,7 +58,7 @@ Result<BoundStore> BindStore(const LinkedService& service,
     return service.type.Unsupported(fmt::format("haul has no file store of type {}", Quote(type)));
   }
   BoundStore bound{.connector = &*connector};
-  if (bindings.local_folder) {
+  if (bindings.local_folder && !service.is_bound) {
     bound.store = OpenLocalStore(*bindings.local_folder / LocalFolderName(service));
   } else if (connector->open) {
     const Node properties = HAUL_TRY(service.type_properties.Resolved(service.scope));

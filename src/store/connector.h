@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "factory/bindings.h"
 #include "factory/dataset.h"
 #include "store/store.h"
 
@@ -44,12 +45,6 @@ struct Location {
 
 /// A path in a definition, cleaned.
 Result<std::string> PathOf(const Node& node);
-
-/// Where linked services point.
-struct Bindings {
-  std::filesystem::path factory_folder;
-  std::optional<std::filesystem::path> local_folder;
-};
 
 struct BoundStore {
   const StoreConnector* connector = nullptr;

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "store/descriptor.h"
+#include "store/local_output.h"
 #include "store/path.h"
 #include "store/publish_journal.h"
 
@@ -16,37 +17,6 @@ namespace haul {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Write-back starts every so many bytes, so that the last flush has little left to wait for.
-constexpr std::int64_t kWriteBackBytes = 4 << 20;
-
-class LocalOutput final : public OutputFile {
- public:
-  LocalOutput(Descriptor file, std::string path) : file_(std::move(file)), path_(std::move(path)) {}
-
-  Result<> Append(std::string_view bytes) override {
-    HAUL_TRY(file_.Write(bytes));
-    size_ += std::ssize(bytes);
-    if (size_ - written_back_ >= 2 * kWriteBackBytes) {
-      // Only a hint: the flush before publishing reports any error.
-      sync_file_range(file_.number(), written_back_, kWriteBackBytes, SYNC_FILE_RANGE_WRITE);
-      written_back_ += kWriteBackBytes;
-    }
-    return {};
-  }
-
-  Result<Entry> Close() override {
-    Entry entry = EntryOf(path_, HAUL_TRY(file_.Stat()));
-    HAUL_TRY(file_.Close());
-    return entry;
-  }
-
- private:
-  Descriptor file_;
-  std::string path_;
-  std::int64_t size_ = 0;
-  std::int64_t written_back_ = 0;
-};
 
 /// The lock lasts as long as the descriptor, and so no longer than the process.
 Result<Descriptor> Lock(const fs::path& folder, int flags = 0) {
@@ -85,10 +55,10 @@ class LocalStaging final : public Staging {
     return entered;
   }
 
-  Result<std::unique_ptr<OutputFile>> Create() override {
+  Result<std::unique_ptr<OutputFile>> Create(Reuse reuse) override {
     const std::string name = std::to_string(files_++);
     Descriptor file = HAUL_TRY(Descriptor::Open(place_ / name, O_WRONLY | O_CREAT | O_EXCL));
-    return std::make_unique<LocalOutput>(std::move(file), JoinPath(place_path_, name));
+    return NewLocalOutput(std::move(file), JoinPath(place_path_, name), reuse);
   }
 
   Result<> Publish(std::span<const StagedFile> files) override {

@@ -5,6 +5,7 @@
 #include "store/descriptor.h"
 #include "store/local_staging.h"
 #include "store/path.h"
+#include "types/calendar.h"
 
 namespace haul {
 namespace {
@@ -26,6 +27,11 @@ class LocalInput final : public InputFile {
       to = to.subspan(static_cast<std::size_t>(got));
     }
     return {};
+  }
+
+  void WillRead(std::int64_t offset, std::int64_t size) const override {
+    // The system's own read-ahead serves small reads, but loses track when threads share a file.
+    if (size > 1 << 20) posix_fadvise(file_.number(), offset, size, POSIX_FADV_WILLNEED);
   }
 
   [[nodiscard]] Result<> CheckUnchanged(const Entry& expected) const override {
@@ -99,6 +105,23 @@ class LocalStore final : public Store {
     const std::string file = Describe(path);
     if (unlink(file.c_str()) != 0) return SystemFailure("delete it", file);
     return {};
+  }
+
+  Result<bool> DeleteFolder(const std::string& path) override {
+    const std::string folder = Describe(path);
+    if (rmdir(folder.c_str()) == 0) return true;
+    if (errno == ENOTEMPTY) return false;
+    return SystemFailure("delete it", folder);
+  }
+
+  Details DetailsOf(const std::string& path) override {
+    struct statx status{};
+    statx(AT_FDCWD, Describe(path).c_str(), AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_BTIME, &status);
+    Details details{.is_link = S_ISLNK(status.stx_mode)};
+    if ((status.stx_mask & STATX_BTIME) != 0) {
+      details.created = status.stx_btime.tv_sec * kNanosPerSecond + status.stx_btime.tv_nsec;
+    }
+    return details;
   }
 
  private:

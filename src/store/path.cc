@@ -9,6 +9,29 @@
 #include "base/text.h"
 
 namespace haul {
+namespace {
+
+/// For each count of a name's first bytes, whether the pattern so far matches them. This needs no
+/// backtracking, so no pattern can take long.
+using Reached = std::vector<char>;
+
+void PassOneOrNone(std::string_view name, Reached& reached) {
+  for (std::size_t end = name.size(), i = end; i-- > 0;) {
+    if ((name[i] & 0xC0) == 0x80) continue;  // Inside a UTF-8 character.
+    if (reached[i] != 0) reached[end] = 1;
+    end = i;
+  }
+}
+
+void PassByte(std::string_view name, char byte, bool ignore_case, Reached& reached) {
+  for (std::size_t i = name.size(); i-- > 0;) {
+    const bool is_same = ignore_case ? ToLower(name[i]) == ToLower(byte) : name[i] == byte;
+    reached[i + 1] = is_same ? reached[i] : '\0';
+  }
+  reached[0] = 0;
+}
+
+}  // namespace
 
 Result<std::string> CleanPath(std::string_view text) {
   std::string slashed(text);
@@ -53,26 +76,16 @@ std::string RelativeTo(std::string_view path, std::string_view folder) {
 }
 
 bool MatchesWildcard(std::string_view name, std::string_view pattern, bool ignore_case) {
-  // reached[i]: the pattern so far matches the first i bytes. No backtracking, so no blow-up.
-  std::vector<char> reached(name.size() + 1);
+  Reached reached(name.size() + 1);
   reached[0] = 1;
   for (std::size_t at = 0; at < pattern.size(); ++at) {
     if (pattern[at] == '*') {
       std::fill(std::ranges::find(reached, 1), reached.end(), 1);
     } else if (pattern[at] == '?') {
-      for (std::size_t end = name.size(), i = end; i-- > 0;) {
-        if ((name[i] & 0xC0) == 0x80) continue;  // Inside a UTF-8 character.
-        if (reached[i] != 0) reached[end] = 1;
-        end = i;
-      }
+      PassOneOrNone(name, reached);
     } else {
       if (pattern[at] == '^' && pattern.find_first_of("*?^", at + 1) == at + 1) ++at;
-      for (std::size_t i = name.size(); i-- > 0;) {
-        const bool same =
-            ignore_case ? ToLower(name[i]) == ToLower(pattern[at]) : name[i] == pattern[at];
-        reached[i + 1] = same ? reached[i] : '\0';
-      }
-      reached[0] = 0;
+      PassByte(name, pattern[at], ignore_case, reached);
     }
   }
   return reached.back() != 0;

@@ -59,8 +59,9 @@ Result<> Prepare(const fs::path& place, const fs::path& folder, std::span<const 
     if (folders.contains(move.target) || (exists && S_ISDIR(old.st_mode))) {
       return SystemFailure("write it", target, EISDIR);
     }
-    if (target.filename().native().size() > NAME_MAX)
+    if (target.filename().native().size() > NAME_MAX) {
       return SystemFailure("write it", target, ENAMETOOLONG);
+    }
     // A file that only some may read must not open up by being replaced.
     if (exists && chmod((place / move.staged_name).c_str(), (old.st_mode & 0777) | S_IRUSR) != 0) {
       return SystemFailure("keep its permissions", target);

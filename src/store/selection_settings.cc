@@ -63,8 +63,9 @@ Result<> ChooseFiles(const Location& location, const Node& settings, Selection& 
     SetFolderPattern(location.container, HAUL_TRY(PathOf(folders)), selection);
   }
   selection.file_pattern = HAUL_TRY(settings["wildcardFileName"].TextOr(""));
-  if (selection.file_pattern.empty())
+  if (selection.file_pattern.empty()) {
     selection.file_pattern = HAUL_TRY(settings["fileFilter"].TextOr(""));
+  }
   if (!selection.file_pattern.empty()) return {};
   const bool is_pattern = location.file_name.contains('*') || !selection.folder_patterns.empty();
   (is_pattern ? selection.file_pattern : selection.file_name) = location.file_name;

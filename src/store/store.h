@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,11 @@ struct Entry {
   bool operator==(const Entry&) const = default;
 };
 
+struct Details {
+  std::optional<std::int64_t> created;  ///< In the measure of Entry::modified.
+  bool is_link = false;
+};
+
 /// An open file, which any number of threads may read.
 class InputFile {
  public:
@@ -32,6 +38,9 @@ class InputFile {
 
   /// Fills all of `to`. The range must lie inside entry().size.
   [[nodiscard]] virtual Result<> Read(std::int64_t offset, std::span<char> to) const = 0;
+
+  /// A hint that lets the store fetch a range while its start is being worked on.
+  virtual void WillRead(std::int64_t /*offset*/, std::int64_t /*size*/) const {}
 
   /// Fails unless the open file is still as `expected` describes it.
   [[nodiscard]] virtual Result<> CheckUnchanged(const Entry& expected) const = 0;
@@ -54,6 +63,9 @@ struct StagedFile {
   std::string path;
 };
 
+/// Whether a new file is worth keeping in a cache.
+enum class Reuse : std::uint8_t { kUnlikely, kAtOnce };
+
 /// A hidden place in a folder that belongs to one activity run. Its destructor discards whatever
 /// was not published; if the process dies first, the folder's next Staging does.
 class Staging {
@@ -61,7 +73,7 @@ class Staging {
   virtual ~Staging() = default;
 
   /// Any thread may call this.
-  virtual Result<std::unique_ptr<OutputFile>> Create() = 0;
+  virtual Result<std::unique_ptr<OutputFile>> Create(Reuse reuse) = 0;
 
   /// Makes the files durable, and visible at their paths below the folder. Each one appears whole.
   /// Once one has appeared, all will: if need be, when the folder's next Staging begins.
@@ -88,6 +100,12 @@ class Store {
 
   /// Deletes a file.
   virtual Result<> Delete(const std::string& path) = 0;
+
+  /// Deletes a folder if it is empty, and says whether it did. Flat stores have none to delete.
+  virtual Result<bool> DeleteFolder(const std::string& /*path*/) { return false; }
+
+  /// What only some stores know of an item that exists.
+  virtual Details DetailsOf(const std::string& /*path*/) { return {}; }
 };
 
 /// The error for a source file that is not as it was when it was listed.

@@ -123,8 +123,9 @@ std::optional<Kernels> FindConversion(const Type& from, const Type& to, const Te
   if (from.kind == Kind::kString) return Kernels{FromText(to, style)};
   if (from.is_number() && to.is_number()) return BetweenNumbers(from, to);
   if (from.is_number() && to.kind == Kind::kBoolean) return NumberToBoolean(from);
-  if (from.kind == Kind::kBoolean && to.is_number())
+  if (from.kind == Kind::kBoolean && to.is_number()) {
     return BetweenNumbers({.kind = Kind::kByte}, to);
+  }
   if (IsDateOrTime(from) && IsDateOrTime(to)) return BetweenDates(from.kind, to.kind);
   if (from.kind == Kind::kTime && to.kind == Kind::kTimeSpan) return Kernels();
   if (from.kind == Kind::kTimeSpan && to.kind == Kind::kTime) return Kernels{TimeSpanToTime()};

@@ -37,18 +37,19 @@ Culture EnglishUnitedStates() {
 
 std::string Utf8(const icu::UnicodeString& text) { return text.toUTF8String<std::string>(); }
 
-void CopyNames(const icu::UnicodeString* names, std::span<std::string> to) {
-  std::transform(names, names + to.size(), to.begin(), Utf8);
+void CopyNames(const icu::UnicodeString* names, std::span<std::string> to, std::size_t first = 0) {
+  std::ranges::transform(std::span(names, first + to.size()).subspan(first), to.begin(), Utf8);
 }
 
 bool IsKnown(const icu::Locale& locale) {
   std::int32_t count = 0;
   const icu::Locale* known = icu::Locale::getAvailableLocales(count);
-  return std::any_of(known, known + count, [&](const icu::Locale& other) {
-    return std::string_view(other.getLanguage()) == locale.getLanguage() &&
-           (*locale.getCountry() == '\0' ||
-            std::string_view(other.getCountry()) == locale.getCountry());
-  });
+  return std::ranges::any_of(
+      std::span(known, static_cast<std::size_t>(count)), [&](const icu::Locale& other) {
+        return std::string_view(other.getLanguage()) == locale.getLanguage() &&
+               (*locale.getCountry() == '\0' ||
+                std::string_view(other.getCountry()) == locale.getCountry());
+      });
 }
 
 void ReadNumberStyle(const icu::Locale& locale, Culture& culture, UErrorCode& status) {
@@ -86,8 +87,8 @@ void ReadDateStyle(const icu::Locale& locale, Culture& culture) {
   CopyNames(symbols.getMonths(count, Symbols::FORMAT, Symbols::WIDE), culture.months_after_day);
   CopyNames(symbols.getMonths(count, Symbols::STANDALONE, Symbols::ABBREVIATED),
             culture.short_months);
-  CopyNames(symbols.getWeekdays(count) + 1, culture.days);  // ICU counts weekdays from 1.
-  CopyNames(symbols.getShortWeekdays(count) + 1, culture.short_days);
+  CopyNames(symbols.getWeekdays(count), culture.days, 1);  // ICU counts weekdays from 1.
+  CopyNames(symbols.getShortWeekdays(count), culture.short_days, 1);
   CopyNames(symbols.getAmPmStrings(count), culture.half_days);
   icu::UnicodeString time_separator;
   culture.time_separator = Utf8(symbols.getTimeSeparatorString(time_separator));

@@ -30,7 +30,8 @@ using Kernel = std::function<void(const Column& in, ColumnBuffer& out, std::vect
 /// A kernel from `Verdict convert(In, Out&)`.
 template <typename In, typename Out, typename Convert>
 Kernel EachValue(Convert convert) {
-  return [convert](const Column& in, ColumnBuffer& out, std::vector<Flaw>& flaws) {
+  return [convert = std::move(convert)](const Column& in, ColumnBuffer& out,
+                                        std::vector<Flaw>& flaws) {
     Out* result = out.Start<Out>(in.count);
     const std::span<const In> values = in.values<In>();
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -46,7 +47,8 @@ Kernel EachValue(Convert convert) {
 /// A kernel from `char* write(In, char* to)`, which writes at most `longest` bytes.
 template <typename In, typename Write>
 Kernel EachToText(std::size_t longest, Write write) {
-  return [longest, write](const Column& in, ColumnBuffer& out, std::vector<Flaw>& /*flaws*/) {
+  return [longest, write = std::move(write)](const Column& in, ColumnBuffer& out,
+                                             std::vector<Flaw>& /*flaws*/) {
     auto* result = out.Start<std::string_view>(in.count);
     char* to = out.text.Allocate(in.count * longest);
     for (const In& value : in.values<In>()) {
@@ -61,7 +63,8 @@ Kernel EachToText(std::size_t longest, Write write) {
 /// twice the text's size plus `extra`.
 template <typename Rewrite>
 Kernel EachText(std::size_t extra, Rewrite rewrite) {
-  return [extra, rewrite](const Column& in, ColumnBuffer& out, std::vector<Flaw>& flaws) {
+  return [extra, rewrite = std::move(rewrite)](const Column& in, ColumnBuffer& out,
+                                               std::vector<Flaw>& flaws) {
     const std::span<const std::string_view> texts = in.values<std::string_view>();
     std::size_t room = 0;
     for (const std::string_view text : texts) room += 2 * text.size() + extra;

@@ -55,8 +55,9 @@ class JsonWriter {
       }
       case arrow::Type::EXTENSION: {
         const auto& extension = As<arrow::ExtensionArray>(array);
-        if (extension.extension_type()->extension_name() != "arrow.uuid")
+        if (extension.extension_type()->extension_name() != "arrow.uuid") {
           return Write(*extension.storage(), i);
+        }
         return WriteString(
             TextOf(Kind::kGuid, As<arrow::FixedSizeBinaryArray>(*extension.storage()).GetView(i)));
       }

@@ -45,9 +45,8 @@ Kernel IntegerParser(Kind kind, std::shared_ptr<const Culture> culture, NumberSo
         const bool negative = *text.data() == '-';
         const std::size_t count = text.size() - static_cast<std::size_t>(negative);
         std::uint64_t magnitude = 0;
-        if (count - 1 < kMostFastDigits && ReadDigits(text.data() + negative, count, magnitude))
-            [[likely]] {
-          value = WithSign(static_cast<std::int64_t>(magnitude), negative);
+        if (count - 1 < kMostFastDigits && ReadDigits(text.data() + negative, count, magnitude)) {
+          [[likely]] { value = WithSign(static_cast<std::int64_t>(magnitude), negative); }
           return value >= lowest && value <= highest ? Verdict::kExact : Verdict::kOutOfRange;
         }
         return ParseAnyInteger(text, *culture, source, range, value);
@@ -55,16 +54,17 @@ Kernel IntegerParser(Kind kind, std::shared_ptr<const Culture> culture, NumberSo
 }
 
 /// Reads `digits[.digits]`, of 1 to 16 characters, as one number and the count of its decimals.
-bool ReadDecimal(const char* text, std::size_t size, char mark, std::uint64_t& magnitude,
-                 std::size_t& decimals) {
+[[gnu::always_inline]] inline bool ReadDecimal(const char* text, std::size_t size, char mark,
+                                               std::uint64_t& magnitude, std::size_t& decimals) {
   if (size <= 8) {
     std::uint64_t word = LoadDigits(text, size);
     const std::uint64_t others = NonDigits(word);
     decimals = 0;
     if (others != 0) {
       decimals = static_cast<std::size_t>(std::countl_zero(others)) / 8;
-      if ((others & (others - 1)) != 0 || text[size - 1 - decimals] != mark || size == 1)
+      if ((others & (others - 1)) != 0 || text[size - 1 - decimals] != mark || size == 1) {
         return false;
+      }
       const std::uint64_t whole = (others >> 7) - 1;  // The bytes before the mark move up over it.
       word = ((word & whole) << 8) | (word & ~((whole << 8) | 0xFF));
     }

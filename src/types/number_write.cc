@@ -1,3 +1,5 @@
+#include <fmt/compile.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -51,7 +53,10 @@ char* WriteFloat(Float value, char* to) {
   constexpr Float kLargestPlain = sizeof(Float) == 4 ? 1e7 : 1e15;
   const Float size = std::abs(value);
   if ((size >= static_cast<Float>(1e-4) && size < kLargestPlain) || size == 0) {
-    return std::to_chars(to, to + kLongestNumber, value, std::chars_format::fixed).ptr;
+    std::array<char, kLongestNumber> text{};
+    const char* end = fmt::format_to(text.data(), FMT_COMPILE("{}"), value);
+    Put(to, text);
+    return to + (end - text.data());
   }
   if (std::isnan(value)) return std::ranges::copy(std::string_view("NaN"), to).out;
   if (std::isinf(value)) {

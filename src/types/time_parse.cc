@@ -13,7 +13,8 @@ namespace {
 using Text = std::string_view;
 
 /// Reads the three numbers of eight characters such as `12:34:56`.
-bool ReadTriple(const char* text, char separator, int& first, int& second, int& third) {
+[[gnu::always_inline]] inline bool ReadTriple(const char* text, char separator, int& first,
+                                              int& second, int& third) {
   constexpr std::uint64_t kSeparators = 0x0000010000010000;
   const std::uint64_t word = Load<std::uint64_t>(text) ^ 0x3030003030003030 ^
                              (kSeparators * static_cast<std::uint64_t>(separator));
@@ -25,7 +26,7 @@ bool ReadTriple(const char* text, char separator, int& first, int& second, int& 
 }
 
 /// Reads the ten characters of `yyyy-MM-dd` as days since 1970.
-bool ReadIsoDate(const char* text, std::int64_t& days) {
+[[gnu::always_inline]] inline bool ReadIsoDate(const char* text, std::int64_t& days) {
   // By month; the 29th of February goes the slow way, which knows leap years.
   static constexpr std::array<std::uint8_t, 13> kLengths = {0,  31, 28, 31, 30, 31, 30,
                                                             31, 31, 30, 31, 30, 31};
@@ -37,7 +38,7 @@ bool ReadIsoDate(const char* text, std::int64_t& days) {
   int month = 0;
   int day = 0;
   if (!ReadTriple(text + 2, '-', year, month, day) || millennium - 1 > 8 || century > 9 ||
-      month > 12 || static_cast<unsigned>(day - 1) >= kLengths[month]) {
+      month > 12 || static_cast<unsigned>(day - 1) >= unsigned{kLengths[month]}) {
     return false;
   }
   // Years that start in March put the leap day last.
@@ -49,7 +50,7 @@ bool ReadIsoDate(const char* text, std::int64_t& days) {
 }
 
 /// Reads `yyyy-MM-dd[ HH:mm:ss[.ffffffff][Z]]`, also with a `T`.
-bool ReadIsoDateTime(Text text, Moment& moment) {
+[[gnu::always_inline]] inline bool ReadIsoDateTime(Text text, Moment& moment) {
   constexpr std::size_t kDateSize = 10;
   constexpr std::size_t kSecondsEnd = 19;
   std::int64_t days = 0;
@@ -84,8 +85,9 @@ bool TakeTimeOfDay(TimeScanner& text, const Culture& culture, ClockReading& cloc
   }
   if (take_separator()) {
     if (text.TakeNumber(2, 2, clock.second) == 0) return false;
-    if ((text.Take('.') || text.Take(',')) && !text.TakeFraction(1, SIZE_MAX, clock.nanos))
+    if ((text.Take('.') || text.Take(',')) && !text.TakeFraction(1, SIZE_MAX, clock.nanos)) {
       return false;
+    }
   }
   text.SkipAny(" ");
   text.Take("\u202F");

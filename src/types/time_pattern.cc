@@ -21,8 +21,8 @@ Error BadPattern(std::string message) {
 
 std::optional<std::string> StandardPattern(char letter, const Culture& culture) {
   const bool has_half_days = culture.name == "en-US";
-  const std::string short_time = has_half_days ? "h:mm tt" : "HH:mm";
-  const std::string long_time = has_half_days ? "h:mm:ss tt" : "HH:mm:ss";
+  std::string short_time = has_half_days ? "h:mm tt" : "HH:mm";
+  std::string long_time = has_half_days ? "h:mm:ss tt" : "HH:mm:ss";
   switch (letter) {
     case 'o':
     case 'O':
@@ -78,7 +78,8 @@ Result<TimePattern> TimePattern::Compile(std::string_view pattern, Kind kind,
   }
   TimePattern compiled;
   compiled.kind_ = kind;
-  compiled.culture_ = pattern == "r" || pattern == "R" ? Culture::Default() : std::move(culture);
+  compiled.culture_ = std::move(culture);
+  if (pattern == "r" || pattern == "R") compiled.culture_ = Culture::Default();
   compiled.is_utc_ = pattern == "r" || pattern == "R" || pattern == "u";
   std::optional<std::string> custom(pattern);
   if (pattern.size() == 1) {
@@ -183,8 +184,9 @@ bool TimePattern::ParseToken(const Token& token, TimeScanner& text, ClockReading
       clock.month = count == 3 ? text.TakeName(culture_->short_months) : TakeMonth(text, *culture_);
       return clock.month != 0;
     case 'd':
-      if (kind_ == Kind::kTimeSpan)
+      if (kind_ == Kind::kTimeSpan) {
         return text.TakeNumber(count, count == 1 ? 8 : std::min(count, 8UZ), clock.day) > 0;
+      }
       if (count <= 2) return two_digits(clock.day);
       return text.TakeName(count == 3 ? culture_->short_days : culture_->days) != 0;
     case 'h':

@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t kLongestTime = 56;
 
 /// Writes three numbers under 100 as eight characters, such as `12:34:56`.
-char* WriteTriple(int first, int second, int third, char separator, char* to) {
+[[gnu::always_inline]] inline char* WriteTriple(int first, int second, int third, char separator,
+                                                char* to) {
   const std::uint64_t pairs = static_cast<std::uint64_t>(first) |
                               static_cast<std::uint64_t>(second) << 24 |
                               static_cast<std::uint64_t>(third) << 48;
@@ -19,7 +20,7 @@ char* WriteTriple(int first, int second, int third, char separator, char* to) {
                      (0x0000010000010000 * static_cast<std::uint64_t>(separator)));
 }
 
-char* WriteDate(const ClockReading& clock, char* to) {
+[[gnu::always_inline]] inline char* WriteDate(const ClockReading& clock, char* to) {
   if (clock.year < 0) *to++ = '-';
   const auto year = static_cast<std::uint64_t>(std::abs(clock.year));
   if (year < 10'000) [[likely]] {

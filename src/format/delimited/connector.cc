@@ -52,8 +52,9 @@ Result<Dialect> ReadDialect(const Node& dataset) {
   }
   Dialect dialect;
   dialect.delimiter = HAUL_TRY(dataset["columnDelimiter"].TextOr(","));
-  if (dialect.delimiter.empty())
+  if (dialect.delimiter.empty()) {
     return dataset["columnDelimiter"].Invalid("it is empty", {}, kInvalid);
+  }
   dialect.row_delimiter = HAUL_TRY(dataset["rowDelimiter"].TextOr(""));
   dialect.quote = HAUL_TRY(CharacterOr(dataset["quoteChar"], "\""));
   dialect.escape = HAUL_TRY(CharacterOr(dataset["escapeChar"], "\\"));
@@ -67,6 +68,9 @@ Result<Dialect> ReadDialect(const Node& dataset) {
 Result<std::shared_ptr<const ReadFormat>> NewReader(const Node& dataset, const Node& settings) {
   Dialect dialect = HAUL_TRY(ReadDialect(dataset));
   dialect.skip_lines = HAUL_TRY(settings["skipLineCount"].IntegerOr(0, 0));
+  for (const Node& text : HAUL_TRY(dataset["otherNullValues"].Elements())) {
+    dialect.other_null_values.push_back(HAUL_TRY(text.TextOr("")));
+  }
   return delimited::NewTextReader(dialect);
 }
 
@@ -74,8 +78,9 @@ Result<std::shared_ptr<const WriteFormat>> NewWriter(const Node& dataset, const 
   const Dialect dialect = HAUL_TRY(ReadDialect(dataset));
   const bool quote_all_text = HAUL_TRY(settings["quoteAllText"].BooleanOr(true));
   std::string extension = HAUL_TRY(settings["fileExtension"].TextOr(".txt"));
-  if (extension.find_first_of("/\\") != std::string::npos)
+  if (extension.find_first_of("/\\") != std::string::npos) {
     return settings["fileExtension"].Invalid("it holds a slash");
+  }
   if (!extension.empty() && !extension.starts_with('.')) extension.insert(0, ".");
   return delimited::NewTextWriter(dialect, quote_all_text, extension);
 }
@@ -85,7 +90,8 @@ Result<std::shared_ptr<const WriteFormat>> NewWriter(const Node& dataset, const 
 FormatConnector DelimitedTextConnector() {
   return {.name = "DelimitedText",
           .dataset = {.used = {"columnDelimiter", "rowDelimiter", "quoteChar", "escapeChar",
-                               "firstRowAsHeader", "nullValue", "encodingName", "compressionCodec"},
+                               "firstRowAsHeader", "nullValue", "otherNullValues", "encodingName",
+                               "compressionCodec"},
                       .cosmetic = {"compressionLevel"}},
           .read_settings = {.used = {"skipLineCount"}, .cosmetic = {"compressionProperties"}},
           .write_settings = {.used = {"quoteAllText", "fileExtension"}},

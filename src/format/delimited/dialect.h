@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace haul::delimited {
 
@@ -17,6 +19,7 @@ struct Dialect {
   std::optional<char> quote = '"';
   std::optional<char> escape = '\\';
   std::string null_value;
+  std::vector<std::string> other_null_values;  ///< Read as NULL too, beside a `null_value`.
   bool has_header = false;
   std::int64_t skip_lines = 0;
 
@@ -30,6 +33,10 @@ struct Dialect {
   }
   [[nodiscard]] bool takes_lone_lf() const {
     return row_delimiter.empty() || row_delimiter == "\n";
+  }
+
+  [[nodiscard]] bool MeansNull(std::string_view text) const {
+    return text == null_value || std::ranges::contains(other_null_values, text);
   }
 
   /// The escape character, unless it is the quote, which doubles in any dialect.

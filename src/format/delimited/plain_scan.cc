@@ -67,7 +67,8 @@ class PlainScanner {
     const char quote = text_[at_];
     for (++at_; at_ < text_.size(); ++at_) {
       if (SkipEscape() || text_[at_] != quote) continue;
-      if (++at_ == text_.size() || text_[at_] != quote) return true;
+      ++at_;
+      if (at_ == text_.size() || text_[at_] != quote) return true;
       has_escape_ = true;
     }
     return false;
@@ -95,8 +96,9 @@ class PlainScanner {
     }
     std::size_t end = next - 1;
     while (dialect_.RowEndAt(text_.substr(end - 1)) == next - end + 1 ||
-           dialect_.RowEndAt(text_.substr(end)) == 0)
+           dialect_.RowEndAt(text_.substr(end)) == 0) {
       --end;
+    }
     tokens_.starts.Resize(first);
     AddStart(tokens_.consumed, false);
     EndRow(first, flaw, end, next);

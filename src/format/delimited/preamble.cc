@@ -33,8 +33,9 @@ Result<> RefuseOtherContent(std::string_view start) {
       {"\xFE\xFF", "in UTF-16"},
   });
   std::string_view content;
-  if (start.substr(0, 4).contains('\0') && start.substr(0, start.find('\n')).size() > 1)
+  if (start.substr(0, 4).contains('\0') && start.substr(0, start.find('\n')).size() > 1) {
     content = "in UTF-16 or UTF-32, or is not text";
+  }
   for (const auto& [signature, name] : kSignatures) {
     if (start.starts_with(signature)) content = name;
   }
@@ -69,8 +70,9 @@ Result<Schema> ColumnsOf(std::string_view text, const Tokens& tokens, const Dial
         fmt::format("there are {}, and the limit is {}", Count(row.fields, "column"), kMaxColumns),
         "Check columnDelimiter and rowDelimiter."));
   }
-  if (dialect.has_header && !simdutf::validate_utf8(whole.data(), whole.size()))
+  if (dialect.has_header && !simdutf::validate_utf8(whole.data(), whole.size())) {
     return Fail(NotUtf8(whole));
+  }
   Schema schema(row.fields);
   for (std::size_t i = 0; i < schema.size(); ++i) {
     schema[i].name = dialect.has_header ? tokens.ValueAt(i, text, dialect) : PositionalName(i);

@@ -22,8 +22,9 @@ std::string QuoteRemedy(std::string_view text, const Dialect& dialect) {
     return fmt::format("If {} is plain text in this file, set the dataset's escapeChar to {}.",
                        Quote(std::string(1, *escape)), Quote(quote));
   }
-  if (text.contains('\\' + quote))
+  if (text.contains('\\' + quote)) {
     return R"(If a backslash escapes quotes, set the dataset's escapeChar to "\\".)";
+  }
   return R"(Check columnDelimiter. If quotes are plain text in this file, set quoteChar to "".)";
 }
 

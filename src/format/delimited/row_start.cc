@@ -30,8 +30,9 @@ Result<std::int64_t> GuessRowStart(const InputFile& file, const Dialect& dialect
     HAUL_TRY(cursor.Fill(sample));
     const auto [text, is_last] = cursor.window();
     first = NextCandidate(text, dialect, 0);
-    while (first < text.size() && std::cmp_less(first, position - from))
+    while (first < text.size() && std::cmp_less(first, position - from)) {
       first = NextCandidate(text, dialect, first);
+    }
     std::size_t effort = 0;
     for (std::size_t at = first; at < text.size() && effort < 4 * sample;
          at = NextCandidate(text, dialect, at)) {

@@ -187,16 +187,18 @@ bool Scan(const Window& window, const Dialect& dialect, Tokens& tokens) {
     };
     misplaced |= block.misplaced;
     WritePositions(block.separators, static_cast<std::uint32_t>(at + 1), starts + field + 1);
-    for (Mask bits = block.escapes; bits != 0; bits &= bits - 1)
+    for (Mask bits = block.escapes; bits != 0; bits &= bits - 1) {
       starts[field_at_first(bits)] |= Tokens::kEscaped;
+    }
 
     // Two rows are written whether or not there are any, which spares a branch on most blocks.
     const Mask second = block.row_ends & (block.row_ends - 1);
     row[0].first = field_at_first(block.row_ends);
     row[1].first = field_at_first(second);
-    Tokens::Row* further = row + 2;
-    for (Mask bits = second & (second - 1); bits != 0; bits &= bits - 1)
-      (further++)->first = field_at_first(bits);
+    std::size_t further = 2;
+    for (Mask bits = second & (second - 1); bits != 0; bits &= bits - 1) {
+      row[further++].first = field_at_first(bits);
+    }
     row += std::popcount(block.row_ends);
     field += static_cast<std::uint32_t>(std::popcount(block.separators));
   }
@@ -236,8 +238,9 @@ void FindAny(std::span<const std::string_view> values, const SpecialBytes& speci
   // Values that lie side by side, as those of a conversion do, take one search for all.
   const char* end = values[0].data();
   std::size_t adjacent = 0;
-  for (; adjacent < values.size() && values[adjacent].data() == end; ++adjacent)
+  for (; adjacent < values.size() && values[adjacent].data() == end; ++adjacent) {
     end += values[adjacent].size();
+  }
   if (adjacent == values.size() && !HoldsAny({values[0].data(), end}, bytes)) return;
 
   std::uint32_t* to = found.Room(values.size());
@@ -260,8 +263,9 @@ HWY_EXPORT(CountEnds);
 HWY_EXPORT(FindAny);
 
 bool ScanQuickly(const Window& window, const Dialect& dialect, Tokens& tokens) {
-  if (dialect.delimiter.size() > 1 || (!dialect.has_lines() && dialect.row_delimiter.size() > 1))
+  if (dialect.delimiter.size() > 1 || (!dialect.has_lines() && dialect.row_delimiter.size() > 1)) {
     return false;
+  }
   return HWY_DYNAMIC_DISPATCH(Scan)(window, dialect, tokens);
 }
 

@@ -24,7 +24,7 @@ Result<> TextCursor::Fill(std::size_t size) {
   HAUL_TRY(file_.Read(position_ + static_cast<std::int64_t>(size_), {room, wanted - size_}));
   size_ = wanted;
 
-  std::string_view text = held();
+  const std::string_view text = held();
   window_ = {.text = text.substr(0, dialect_.LastLine(text)), .is_last = wanted == left};
   if (window_.is_last && window_.text.size() < size_) {
     std::ranges::copy(row_end, buffer_.data() + size_);

@@ -13,8 +13,8 @@ namespace haul::delimited {
 namespace {
 
 // A window, its tokens and one batch should fit in a core's cache together.
-constexpr std::size_t kWindowBytes = 128 << 10;
-constexpr std::size_t kBatchFields = 8 << 10;
+constexpr std::size_t kWindowBytes = 64 << 10;
+constexpr std::size_t kBatchFields = 3 << 10;
 constexpr std::size_t kFewestBatchRows = 64;
 
 /// A wrong guess can make any text look like one endless field. Rather than hold it all, give up.
@@ -70,9 +70,11 @@ class TextSliceReader final : public SliceReader {
   }
 
   Result<> Begin() {
+    file_.WillRead(slice_.begin, slice_.end - slice_.begin);
     begin_ = slice_.is_exact ? slice_.begin
                              : HAUL_TRY(GuessRowStart(file_, dialect_, width_, slice_.begin));
-    cursor_.emplace(file_, dialect_, begin_, is_first() ? preamble_.lines : 0);
+    cursor_ =
+        std::make_unique<TextCursor>(file_, dialect_, begin_, is_first() ? preamble_.lines : 0);
     return {};
   }
 
@@ -87,8 +89,9 @@ class TextSliceReader final : public SliceReader {
          size = std::min(size * 2, kMaxRowBytes)) {
       HAUL_TRY(cursor_->Fill(size));
       const Window& window = cursor_->window();
-      if (cursor_->held().empty() || (left == 0 && dialect_.RowEndAt(cursor_->held()) == 0))
+      if (cursor_->held().empty() || (left == 0 && dialect_.RowEndAt(cursor_->held()) == 0)) {
         return false;
+      }
       if (!ScanQuickly(window, dialect_, tokens_)) ScanPlainly(window, dialect_, width_, tokens_);
       if (tokens_.consumed > 0) break;
       if (!slice_.is_exact && size >= kLongestGuessedRow) begin_ = kNowhere;
@@ -122,8 +125,9 @@ class TextSliceReader final : public SliceReader {
       at = dialect_.NextLine(text, tokens_.EndOf(row, dialect_));
     }
     count_up_to(tokens_.consumed);
-    if (tokens_.consumed < cursor_->held().size())
+    if (tokens_.consumed < cursor_->held().size()) {
       oddities_.blank_lines += std::exchange(trailing_blanks_, 0);
+    }
   }
 
   void ChooseRows(std::vector<BadRow>& bad_rows) {
@@ -192,15 +196,24 @@ class TextSliceReader final : public SliceReader {
   }
 
   template <bool EmptyIsNull>
-  Column Gather(const ColumnRequest& request, ColumnBuffer& buffer) {
+  [[gnu::noinline]] Column Gather(const ColumnRequest& request, ColumnBuffer& buffer) {
     const char* const text = cursor_->window().text.data();
     const std::uint32_t* const starts = tokens_.starts.data() + request.index;
     const std::size_t gap = dialect_.delimiter.size();
     const int quote = dialect_.quote ? *dialect_.quote : INT_MIN;
     auto* const values = buffer.Start<std::string_view>(firsts_.size());
     std::uint8_t* present = buffer.present.Resize(firsts_.size());
+    const std::span<const std::uint32_t> firsts = firsts_;
     std::size_t count = 0;
-    for (const std::uint32_t first : std::span(firsts_)) {
+    // Most columns have no quotes and no NULLs, and take half the work until the first one.
+    for (; EmptyIsNull && count < firsts.size(); ++count) {
+      const std::uint32_t* const field = starts + firsts[count];
+      const std::size_t size = field[1] - field[0] - gap;
+      if ((field[0] | field[1]) > Tokens::kOffset || size == 0 || text[field[0]] == quote) break;
+      values[count] = {text + field[0], size};
+    }
+    present = std::fill_n(present, count, 1);
+    for (const std::uint32_t first : firsts.subspan(count)) {
       const std::uint32_t start = starts[first];
       if (start > Tokens::kOffset) [[unlikely]] {
         count += * present++ = GatherFlagged(starts + first, values[count]) ? 1 : 0;
@@ -209,12 +222,14 @@ class TextSliceReader final : public SliceReader {
       const std::size_t quotes = text[start] == quote ? 1 : 0;
       const std::string_view value(
           text + start + quotes, (starts[first + 1] & Tokens::kOffset) - start - gap - 2 * quotes);
-      const bool is_value =
-          EmptyIsNull ? !value.empty()
-                      : value != dialect_.null_value || (quotes != 0 && !request.is_typed);
+      // A number, since a Boolean tempts the compiler into a branch that NULLs would defeat.
+      const std::size_t is_value =
+          EmptyIsNull ? std::min(value.size(), 1UZ)
+                      : static_cast<std::size_t>(!dialect_.MeansNull(value) ||
+                                                 (quotes != 0 && !request.is_typed));
       values[count] = value;
-      *present++ = is_value ? 1 : 0;
-      count += is_value ? 1 : 0;
+      *present++ = static_cast<std::uint8_t>(is_value);
+      count += is_value;
     }
     return buffer.View(count);
   }
@@ -240,10 +255,10 @@ class TextSliceReader final : public SliceReader {
   std::vector<ColumnBuffer> buffers_;
   const std::size_t width_;
   const std::size_t batch_rows_;
-  const std::size_t window_bytes_ = std::clamp(width_ << 10, kWindowBytes, 32 * kWindowBytes);
+  const std::size_t window_bytes_ = std::clamp(width_ << 10, kWindowBytes, 64 * kWindowBytes);
 
   std::int64_t begin_ = kNowhere;
-  std::optional<TextCursor> cursor_;
+  std::unique_ptr<TextCursor> cursor_;
   Tokens tokens_;
   std::size_t scanned_starts_ = 0;  // Those after them belong to the padded rows of one batch.
   bool is_utf8_ = true;
@@ -270,8 +285,9 @@ class TextFile final : public RowFile {
       return begin + static_cast<std::int64_t>(Int128{size} * i / count);
     };
     std::vector<Slice> slices;
-    for (std::int64_t i = 0; i < count; ++i)
+    for (std::int64_t i = 0; i < count; ++i) {
       slices.push_back({.begin = edge(i), .end = edge(i + 1), .is_exact = i == 0});
+    }
     return slices;
   }
 

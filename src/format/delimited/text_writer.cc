@@ -36,8 +36,9 @@ class FieldSpeller {
     }
     FindSpecial(fields, special_, found_);
     if (!dialect_.quote) CountUnprotected(column, oddities);
-    if (quotes_all_ || has_null_lookalike || !found_.empty())
+    if (quotes_all_ || has_null_lookalike || !found_.empty()) {
       fields = Protect(fields, has_null_lookalike, size);
+    }
     bytes += size + (column.present.size() - column.count) * null_.size();
     return column.has_nulls() ? WithNulls(column.present, fields.data()) : fields.data();
   }
@@ -57,8 +58,9 @@ class FieldSpeller {
     const char quote = *dialect_.quote;
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (fields[i].size() != values[i].size() ||
-          (!quotes_all_ && values[i] != dialect_.null_value))
+          (!quotes_all_ && values[i] != dialect_.null_value)) {
         continue;
+      }
       replace(i, Put(CopyPadded(values[i], Put(to, quote)), quote));
     }
     return protected_;
@@ -91,11 +93,11 @@ class FieldSpeller {
 
   const Text* WithNulls(std::span<const std::uint8_t> present, const Text* next) {
     const Text null = View(null_);
-    Text* field = with_nulls_.Resize(present.size());
-    for (const std::uint8_t is_present : present) {
+    const std::span<Text> fields(with_nulls_.Resize(present.size()), present.size());
+    for (std::size_t row = 0; const std::uint8_t is_present : present) {
       const std::array<const Text*, 2> choices = {&null,
                                                   next};  // No branch, which would often miss.
-      *field++ = *choices[is_present];
+      fields[row++] = *choices[is_present];
       next += is_present;
     }
     return with_nulls_.data();
@@ -118,8 +120,9 @@ class TextEncoder final : public Encoder {
       : delimiter_(BufferOf(dialect.delimiter)),
         row_end_(BufferOf(dialect.written_row_end())),
         fields_(quoted_columns.size()) {
-    for (const bool is_quoted : quoted_columns)
+    for (const bool is_quoted : quoted_columns) {
       spellers_.emplace_back(dialect, is_quoted, quoted_columns.size() == 1);
+    }
   }
 
   Result<> Add(const Batch& batch) override {
@@ -207,8 +210,9 @@ class TextLayout final : public Layout {
     std::vector<ConstantColumn> names;
     Batch row{.rows = 1};
     names.reserve(stored_.size());
-    for (const Field& field : stored_)
+    for (const Field& field : stored_) {
       row.columns.push_back(names.emplace_back(field.name).View(1));
+    }
     TextEncoder encoder(dialect_, std::vector<bool>(stored_.size()));
     return std::string(View(encoder.Add(row).and_then([&] { return encoder.Finish(); })->bytes[0]));
   }

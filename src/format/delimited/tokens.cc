@@ -8,8 +8,9 @@ std::string Tokens::ValueAt(std::size_t entry, std::string_view text,
       text.substr(0, StartOf(entry + 1) - dialect.delimiter.size()).substr(StartOf(entry));
   if (dialect.quote && field.starts_with(*dialect.quote)) field = field.substr(1, field.size() - 2);
   std::string value(field);
-  if ((starts[entry] & kEscaped) != 0)
+  if ((starts[entry] & kEscaped) != 0) {
     value.resize(static_cast<std::size_t>(Unescape(field, dialect, value.data()) - value.data()));
+  }
   return value;
 }
 

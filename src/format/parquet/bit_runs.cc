@@ -11,11 +11,6 @@ namespace {
 /// together.
 constexpr std::size_t kBlock = 32;
 
-void AppendVarint(std::size_t value, Buffer& out) {
-  for (; value >= 0x80; value >>= 7) out.Push(static_cast<char>(value | 0x80));
-  out.Push(static_cast<char>(value));
-}
-
 void AppendRepeat(std::size_t count, std::uint16_t value, int width, Buffer& out) {
   AppendVarint(count << 1, out);
   out.Push(static_cast<char>(value));
@@ -26,7 +21,7 @@ char* PackEight(const std::uint8_t* flags, int /*width*/, char* to) {
   return Put(to, static_cast<char>((Load<std::uint64_t>(flags) * 0x0102040810204080) >> 56));
 }
 
-char* PackEight(const std::uint16_t* values, int width, char* to) {
+[[gnu::always_inline]] inline char* PackEight(const std::uint16_t* values, int width, char* to) {
   const auto pack_four = [width](std::uint64_t word) {
     word = (word & 0x0000FFFF0000FFFF) | (word & 0xFFFF0000FFFF0000) >> (16 - width);
     return (word & 0xFFFFFFFF) | (word >> 32) << (2 * width);
@@ -67,8 +62,9 @@ void AppendHybrid(std::span<const T> values, int width, Buffer& out) {
       while (count < values.size() && values[count] == values[0]) ++count;
       AppendRepeat(count, values[0], width, out);
     } else {
-      while (count + kBlock <= values.size() && !IsBlockOf(&values[count], values[count]))
+      while (count + kBlock <= values.size() && !IsBlockOf(&values[count], values[count])) {
         count += kBlock;
+      }
       if (count + kBlock > values.size()) count = values.size();
       AppendVarint((count + 7) / 8 << 1 | 1, out);
       AppendPacked(values.first(count), width, out);
@@ -78,6 +74,11 @@ void AppendHybrid(std::span<const T> values, int width, Buffer& out) {
 }
 
 }  // namespace
+
+void AppendVarint(std::size_t value, Buffer& out) {
+  for (; value >= 0x80; value >>= 7) out.Push(static_cast<char>(value | 0x80));
+  out.Push(static_cast<char>(value));
+}
 
 void AppendRuns(std::span<const std::uint8_t> flags, Buffer& out) { AppendHybrid(flags, 1, out); }
 

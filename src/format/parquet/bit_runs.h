@@ -7,6 +7,9 @@
 
 namespace haul::pq {
 
+/// Appends a number seven bits at a time, the lowest first.
+void AppendVarint(std::size_t value, Buffer& out);
+
 // Values must be in padded memory, and under 2^`width`.
 
 /// Appends Parquet's hybrid of repeated and bit-packed runs.

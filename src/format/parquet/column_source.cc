@@ -8,6 +8,7 @@
 #include <simdutf.h>
 
 #include "format/parquet/column_types.h"
+#include "format/parquet/pack_text.h"
 #include "types/calendar.h"
 #include "types/numeral.h"
 
@@ -91,13 +92,9 @@ Lift<Text> LiftText(bool is_string) {
     for (const Text value : values) size += value.size();
     auto* const results = out.Start<Text>(values.size());
     char* const begin = out.text.Allocate(size);
-    char* to = begin;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      results[i] = {to, values[i].size()};
-      to = std::ranges::copy(values[i], to).out;
-    }
+    PackTexts(values, begin, results);
     if (!is_string || simdutf::validate_ascii(begin, size)) return;
-    *to = 0;
+    begin[size] = 0;
     const auto splits_character = [](Text value) { return (*value.data() & 0xC0) == 0x80; };
     if (!simdutf::validate_utf8(begin, size) ||
         std::any_of(results, results + values.size(), splits_character)) {
@@ -120,7 +117,7 @@ Lift<Text> LiftBytes(const Type& type) {
                                      : LiftText(type.kind == Kind::kString);
 }
 
-template <typename PhysicalType, typename Value = typename PhysicalType::c_type>
+template <typename PhysicalType, typename Value = PhysicalType::c_type>
 class FlatSource final : public ColumnSource {
  public:
   FlatSource(std::shared_ptr<parquet::ColumnReader> reader, const std::int64_t& rows_to_skip,
@@ -145,7 +142,7 @@ class FlatSource final : public ColumnSource {
   }
 
  private:
-  using Raw = typename PhysicalType::c_type;
+  using Raw = PhysicalType::c_type;
 
   /// Stops at the end of a page, until when the text in it stays valid.
   void Decode(std::size_t most_rows) {
@@ -153,8 +150,9 @@ class FlatSource final : public ColumnSource {
     const auto rows = static_cast<std::size_t>(
         reader_->ReadBatch(static_cast<std::int64_t>(most_rows), levels_.Resize(most_rows), nullptr,
                            raw_.Resize(most_rows), &count));
-    if (rows == 0)
+    if (rows == 0) {
       throw parquet::ParquetException("a column has fewer values than its row group has rows");
+    }
     raw_.Resize(static_cast<std::size_t>(count));
     std::uint8_t* present = buffer_.present.Resize(rows);
     if (raw_.size() == rows) {
@@ -179,8 +177,9 @@ class FlatSource final : public ColumnSource {
   static void LimitBytes(Column& column) {
     const std::span<const Text> values = column.values<Text>();
     std::size_t count = 0;
-    for (std::size_t bytes = 0; count < values.size() && bytes < kMostTextBytes; ++count)
+    for (std::size_t bytes = 0; count < values.size() && bytes < kMostTextBytes; ++count) {
       bytes += values[count].size();
+    }
     if (count == values.size()) return;
     std::size_t rows = 0;
     for (std::size_t seen = 0; seen < count; ++rows) seen += column.present[rows];

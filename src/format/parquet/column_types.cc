@@ -93,8 +93,9 @@ ParquetType IntegerType(Kind kind) {
 
 ParquetType DecimalType(const Type& type) {
   auto logical = LogicalType::Decimal(type.precision, type.scale);
-  if (type.precision <= 18)
+  if (type.precision <= 18) {
     return {logical, type.precision <= 9 ? Physical::INT32 : Physical::INT64};
+  }
   return {logical, Physical::FIXED_LEN_BYTE_ARRAY, arrow::DecimalType::DecimalSize(type.precision)};
 }
 
@@ -156,10 +157,17 @@ Result<Field> FieldOf(const parquet::ColumnDescriptor& column) {
 
 Type StoredType(const Field& field, const Demands& demands) {
   const Kind kind = field.type.kind;
-  if (kind == Kind::kDecimal && field.type.precision == 0)
+  if (kind == Kind::kDecimal && field.type.precision == 0) {
     return {.kind = kind, .precision = 38, .scale = 18};
+  }
   const bool is_own = dynamic_cast<const ParquetType*>(field.native.get()) != nullptr;
-  if ((kind == Kind::kGuid && !is_own) || demands.outside_a_day) return {.kind = Kind::kString};
+  if (is_own) return field.type;
+  if (kind == Kind::kGuid || demands.outside_a_day) return {.kind = Kind::kString};
+  // As in ADF: many readers take Parquet's unsigned integers for signed ones.
+  if (kind == Kind::kByte) return {.kind = Kind::kInt16};
+  if (kind == Kind::kUInt16) return {.kind = Kind::kInt32};
+  if (kind == Kind::kUInt32) return {.kind = Kind::kInt64};
+  if (kind == Kind::kUInt64) return {.kind = Kind::kDecimal, .precision = 20};
   return field.type;
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 using Text = std::string_view;
 
-constexpr int kFewestSlotBits = 9;
+constexpr int kFewestSlotBits = 10;
 
 /// So sparse that a lookup seldom meets another value, and so seldom a wrong guess of a branch.
 constexpr std::size_t kSlotsPerEntry = 8;
@@ -21,11 +21,23 @@ constexpr std::size_t kLongestShortText = 16;
 // Sixteen bytes of ones and sixteen of zeros: a load from the right place masks any short text.
 constexpr std::array<std::uint64_t, 4> kOnesThenZeros = {UINT64_MAX, UINT64_MAX, 0, 0};
 
-std::uint64_t HashOf(std::uint64_t word) { return (word ^ word >> 32) * kGoldenRatio; }
+std::uint64_t Mix(std::uint64_t word) { return (word ^ word >> 32) * kGoldenRatio; }
+
+/// Numbers that are close get slots that are close: they never collide, and share cache lines.
+std::size_t SlotOf(std::uint64_t word, int slot_bits) {
+  return (word + (((word >> slot_bits) * kGoldenRatio) >> (64 - slot_bits))) &
+         ((1UZ << slot_bits) - 1);
+}
 
 template <typename TextKey>
-std::uint64_t HashOf(const TextKey& key) {
-  return HashOf(key.head * kGoldenRatio + key.tail * std::uint64_t{XXH_PRIME64_2} + key.size);
+std::size_t SlotOf(const TextKey& key, int slot_bits) {
+  return Mix(key.head * kGoldenRatio + key.tail * std::uint64_t{XXH_PRIME64_2} + key.size) >>
+         (64 - slot_bits);
+}
+
+/// An odd step visits every slot. A long one soon leaves a run of close numbers.
+std::size_t NextSlot(std::size_t slot, int slot_bits) {
+  return (slot + ((kGoldenRatio >> (64 - slot_bits)) | 1)) & ((1UZ << slot_bits) - 1);
 }
 
 template <typename Key>
@@ -68,20 +80,20 @@ template <typename Value>
 void Dictionary<Value>::Encode(std::span<const Value> values, std::uint16_t* numbers) {
   const std::uint16_t* slots = slots_.data();
   const Key* entries = entries_.data();
-  int shift = 64 - slot_bits_;
+  int slot_bits = slot_bits_;
   for (const Value& value : values) {
     const Key key = KeyOf<Key>(value);
-    std::size_t slot = HashOf(key) >> shift;
+    std::size_t slot = SlotOf(key, slot_bits);
     std::uint16_t position = slots[slot];
     while (position == 0 || !Matches(entries[position], key, value, text_)) [[unlikely]] {
       if (position == 0) {
         position = Insert(value, key, slot);
         slots = slots_.data();
         entries = entries_.data();
-        shift = 64 - slot_bits_;
+        slot_bits = slot_bits_;
         break;
       }
-      slot = (slot + 1) & (slots_.size() - 1);
+      slot = NextSlot(slot, slot_bits);
       position = slots[slot];
     }
     *numbers++ = position - 1;
@@ -117,8 +129,8 @@ void Dictionary<Value>::Rehash(int slot_bits) {
   slots_.Clear();
   std::fill_n(slots_.Resize(1UZ << slot_bits), 1UZ << slot_bits, 0);
   for (std::size_t position = 1; position < entries_.size(); ++position) {
-    std::size_t slot = HashOf(entries_[position]) >> (64 - slot_bits);
-    while (slots_[slot] != 0) slot = (slot + 1) & (slots_.size() - 1);
+    std::size_t slot = SlotOf(entries_[position], slot_bits);
+    while (slots_[slot] != 0) slot = NextSlot(slot, slot_bits);
     slots_[slot] = static_cast<std::uint16_t>(position);
   }
 }

@@ -71,8 +71,9 @@ class TextExtremes final : public ExtremesFinder {
     min_rank_ = UINT64_MAX;
     max_rank_ = 0;
     auto extremes = std::exchange(extremes_, std::nullopt);
-    if (extremes && std::max(extremes->min.size(), extremes->max.size()) > kLongestExtreme)
+    if (extremes && std::max(extremes->min.size(), extremes->max.size()) > kLongestExtreme) {
       return std::nullopt;
+    }
     return extremes;
   }
 
@@ -109,8 +110,9 @@ std::unique_ptr<ExtremesFinder> IntegerExtremes(bool is_signed) {
 }  // namespace
 
 std::unique_ptr<ExtremesFinder> ExtremesFinder::For(const parquet::ColumnDescriptor& column) {
-  if (column.sort_order() == parquet::SortOrder::UNKNOWN || column.logical_type()->is_float16())
+  if (column.sort_order() == parquet::SortOrder::UNKNOWN || column.logical_type()->is_float16()) {
     return nullptr;
+  }
   const bool is_signed = column.sort_order() == parquet::SortOrder::SIGNED;
   switch (column.physical_type()) {
     case parquet::Type::BOOLEAN:

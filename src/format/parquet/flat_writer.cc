@@ -136,8 +136,9 @@ class FlatWriter final : public ChunkWriter {
     const std::size_t seen = numbers_.size();
     const std::size_t distinct = dictionary_.size();
     if (distinct + more_values > Dictionary<Value>::kMostEntries ||
-        dictionary_.text_bytes() > 4 * page_bytes_)
+        dictionary_.text_bytes() > 4 * page_bytes_) {
       return false;
+    }
     // Among n values drawn from d, about n^2 / 2d repeat an earlier one.
     constexpr std::size_t kMostDistinct = 32 << 10;
     return seen < kSample ||
@@ -212,8 +213,9 @@ class FlatWriter final : public ChunkWriter {
 std::unique_ptr<ChunkWriter> NewFlatWriter(const Type& type,
                                            const parquet::ColumnDescriptor& column, PageSink& sink,
                                            std::size_t page_bytes) {
-  if (IsLoweredToWords(column))
+  if (IsLoweredToWords(column)) {
     return std::make_unique<FlatWriter<std::uint64_t>>(type, column, sink, page_bytes);
+  }
   return std::make_unique<FlatWriter<Text>>(type, column, sink, page_bytes);
 }
 

@@ -37,7 +37,7 @@ class Input final : public arrow::io::RandomAccessFile {
   arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(std::int64_t position,
                                                        std::int64_t size) override {
     ARROW_ASSIGN_OR_RAISE(
-        const std::shared_ptr<arrow::Buffer> buffer,
+        std::shared_ptr<arrow::Buffer> buffer,
         arrow::AllocateBuffer(Available(position, size), arrow::system_memory_pool()));
     ARROW_RETURN_NOT_OK(ReadAt(position, size, buffer->mutable_data()));
     return buffer;
@@ -91,8 +91,9 @@ class Output final : public arrow::io::OutputStream {
 
 Error Translate(const std::exception& exception, Error fallback) {
   if (const auto* failed = dynamic_cast<const parquet::ParquetStatusException*>(&exception)) {
-    if (const auto store = std::dynamic_pointer_cast<StoreFailure>(failed->status().detail()))
+    if (const auto store = std::dynamic_pointer_cast<StoreFailure>(failed->status().detail())) {
       return store->error;
+    }
   }
   fallback.message += ": " + std::string(Trim(exception.what()));
   return fallback;

@@ -32,16 +32,18 @@ class NestedSource final : public ColumnSource {
   Column Read(std::size_t rows) override {
     if (!rest_ || rest_->length() == 0) {
       PARQUET_ASSIGN_OR_THROW(const auto batch, batches_->Next());
-      if (!batch)
+      if (!batch) {
         throw parquet::ParquetException("a column has fewer values than its row group has rows");
+      }
       rest_ = batch->column(0);
       PARQUET_THROW_NOT_OK(rest_->ValidateFull());
     }
     Column column{.nested = rest_->Slice(0, static_cast<std::int64_t>(rows))};
     rest_ = rest_->Slice(column.nested->length());
     present_.Clear();
-    for (std::int64_t i = 0; i < column.nested->length(); ++i)
+    for (std::int64_t i = 0; i < column.nested->length(); ++i) {
       present_.Push(column.nested->IsValid(i) ? 1 : 0);
+    }
     column.present = present_;
     column.count = static_cast<std::size_t>(std::ranges::count(present_, 1));
     return column;

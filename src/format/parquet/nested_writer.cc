@@ -18,8 +18,9 @@ ChunkSummary SummaryOf(const parquet::ColumnChunkMetaData& chunk) {
                                   .nulls = -1,
                                   .bytes = chunk.total_compressed_size(),
                                   .uncompressed_bytes = chunk.total_uncompressed_size()}};
-  if (chunk.has_dictionary_page())
+  if (chunk.has_dictionary_page()) {
     summary.counts.dictionary_bytes = chunk.data_page_offset() - chunk.dictionary_page_offset();
+  }
   for (const parquet::PageEncodingStats& pages : chunk.encoding_stats()) {
     if (pages.page_type == parquet::PageType::DICTIONARY_PAGE) continue;
     (pages.encoding == parquet::Encoding::PLAIN ? summary.counts.plain_pages
@@ -28,8 +29,9 @@ ChunkSummary SummaryOf(const parquet::ColumnChunkMetaData& chunk) {
   }
   if (const auto statistics = chunk.encoded_statistics()) {
     if (statistics->has_null_count) summary.counts.nulls = statistics->null_count;
-    if (statistics->has_min && statistics->has_max)
+    if (statistics->has_min && statistics->has_max) {
       summary.extremes = {.min = statistics->min(), .max = statistics->max()};
+    }
   }
   return summary;
 }

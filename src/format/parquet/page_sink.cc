@@ -3,12 +3,32 @@
 #include <parquet/column_page.h>
 #include <parquet/column_writer.h>
 
+#include "format/parquet/bit_runs.h"
 #include "format/parquet/library.h"
 
 namespace haul::pq {
+namespace {
+
+// Snappy is slowest on the data that it does least for, such as GUIDs. Such pages are left as they
+// are, for as long as that makes the file no more than a sixteenth larger.
+constexpr double kLeastSavedShare = 1.0 / 6;
+constexpr double kMostForgoneShare = 1.0 / 16;
+
+/// A Snappy stream of one literal.
+void StoreAsSnappy(std::string_view bytes, Buffer& out) {
+  constexpr char kLiteralWithLongSize = '\xFC';
+  out.Clear();
+  AppendVarint(bytes.size(), out);
+  out.Push(kLiteralWithLongSize);
+  out.SetEnd(Put(out.Room(sizeof(std::uint32_t)), static_cast<std::uint32_t>(bytes.size() - 1)));
+  out.Append(bytes);
+}
+
+}  // namespace
 
 PageSink::PageSink(arrow::Compression::type codec)
-    : writer_(parquet::PageWriter::Open(ArrowOutput(written_), codec, nullptr, -1, -1,
+    : is_snappy_(codec == arrow::Compression::SNAPPY),
+      writer_(parquet::PageWriter::Open(ArrowOutput(written_), codec, nullptr, -1, -1,
                                         arrow::system_memory_pool())),
       compressed_(parquet::AllocateBuffer(arrow::system_memory_pool())) {}
 
@@ -30,9 +50,13 @@ void PageSink::AddDictionary(std::string_view plain, std::size_t entries, Pages&
 void PageSink::AddData(std::string_view body, std::size_t rows, bool is_dictionary_coded,
                        Pages& pages) {
   std::shared_ptr<arrow::Buffer> payload = std::make_shared<arrow::Buffer>(body);
-  if (writer_->has_compressor()) {
+  if (!IsWorthCompressing(body.size(), pages)) {
+    StoreAsSnappy(body, literal_);
+    payload = std::make_shared<arrow::Buffer>(View(literal_));
+  } else if (writer_->has_compressor()) {
     writer_->Compress(*payload, compressed_.get());
     payload = compressed_;
+    pages.saved_share = 1 - static_cast<double>(payload->size()) / static_cast<double>(body.size());
   }
   constexpr std::size_t kLongestHeader = 64;
   written_.Room(static_cast<std::size_t>(payload->size()) + kLongestHeader);
@@ -46,7 +70,20 @@ void PageSink::AddData(std::string_view body, std::size_t rows, bool is_dictiona
   Collect(pages);
 }
 
+bool PageSink::IsWorthCompressing(std::size_t size, const Pages& pages) {
+  constexpr int kPagesBetweenTries = 16;
+  if (!is_snappy_ || pages.saved_share >= kLeastSavedShare ||
+      pages.counts.plain_pages % kPagesBetweenTries == 0) {
+    return true;
+  }
+  const double forgone = forgone_bytes_ + static_cast<double>(size) * pages.saved_share;
+  if (forgone > total_bytes_ * kMostForgoneShare) return true;
+  forgone_bytes_ = forgone;
+  return false;
+}
+
 void PageSink::Collect(Pages& pages) {
+  total_bytes_ += static_cast<double>(written_.size());
   pages.counts.bytes += std::ssize(written_);
   pages.bytes.push_back(std::move(written_));
 }

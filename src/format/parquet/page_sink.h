@@ -21,6 +21,7 @@ namespace haul::pq {
 struct Pages {
   std::vector<Buffer> bytes;
   ChunkSummary::Counts counts;
+  double saved_share = 1;  ///< What compression saved on the last page that it was tried on.
 };
 
 /// Compresses pages and gives them their headers. The columns of a row group share one.
@@ -40,9 +41,14 @@ class PageSink {
   void AddData(std::string_view body, std::size_t rows, bool is_dictionary_coded, Pages& pages);
 
  private:
+  bool IsWorthCompressing(std::size_t size, const Pages& pages);
   void Collect(Pages& pages);
 
+  bool is_snappy_;
+  double total_bytes_ = 0;
+  double forgone_bytes_ = 0;
   Buffer scratch_;
+  Buffer literal_;
   Buffer written_;
   std::unique_ptr<parquet::PageWriter> writer_;
   std::shared_ptr<arrow::ResizableBuffer> compressed_;

@@ -56,8 +56,9 @@ class ParquetSliceReader final : public SliceReader {
   Result<bool> Next(Batch& batch, std::vector<BadRow>& /*bad_rows*/) override {
     if (row_ >= slice_.end) return false;
     Result<> read = Catching(kInvalidFile, [&] { return ReadBatch(); });
-    if (!read && column_ < schema_.size())
+    if (!read && column_ < schema_.size()) {
       read = Within("column " + Quote(schema_[column_].name), read);
+    }
     HAUL_TRY(read);
     batch = last_;
     row_ += static_cast<std::int64_t>(batch.rows);
@@ -73,8 +74,9 @@ class ParquetSliceReader final : public SliceReader {
     std::string text;
     for (std::size_t i = 0; i < schema_.size(); ++i) {
       if (i > 0) text += ',';
-      if (rest.columns[i].present[0] != 0)
+      if (rest.columns[i].present[0] != 0) {
         AppendCsvField(ValueText(schema_[i].type, rest.columns[i], 0, scratch), text);
+      }
     }
     return {.line = row_ - slice_.begin - static_cast<std::int64_t>(rest.rows),
             .text = text + "\r\n",
@@ -219,10 +221,12 @@ class ParquetFile final : public RowFile {
     for (int i = 0; i < columns.group_node()->field_count(); ++i) {
       const parquet::schema::Node& node = *columns.group_node()->field(i);
       std::vector<int>& leaves = file_.leaves.emplace_back();
-      while (leaf < columns.num_columns() && columns.GetColumnRoot(leaf) == &node)
+      while (leaf < columns.num_columns() && columns.GetColumnRoot(leaf) == &node) {
         leaves.push_back(leaf++);
-      if (leaves.empty())
+      }
+      if (leaves.empty()) {
         throw parquet::ParquetException("the group ", Quote(node.name()), " has no columns");
+      }
       if (node.is_primitive() && !node.is_repeated()) {
         file_.schema.push_back(HAUL_TRY(FieldOf(*columns.Column(leaves[0]))));
         continue;
@@ -245,8 +249,10 @@ class ParquetReader final : public ReadFormat {
 
   [[nodiscard]] Result<std::shared_ptr<const RowFile>> Open(
       std::shared_ptr<InputFile> file) const override {
-    const auto opened = std::make_shared<ParquetFile>();
-    HAUL_TRY(Catching(kInvalidFile, [&] { return opened->Open(std::move(file)); }));
+    auto opened = std::make_shared<ParquetFile>();
+    Error invalid = kInvalidFile;
+    invalid.remedy = R"(If the folder holds other files too, set wildcardFileName to "*.parquet".)";
+    HAUL_TRY(Catching(invalid, [&] { return opened->Open(std::move(file)); }));
     return opened;
   }
 

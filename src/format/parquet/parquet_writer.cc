@@ -48,8 +48,9 @@ class RowGroupEncoder final : public Encoder {
               ? NewNestedWriter(field, schema.settings)
               : NewFlatWriter(field.type, *schema.columns.Column(leaf), sink_, page_bytes));
       const parquet::schema::Node* root = schema.columns.GetColumnRoot(leaf);
-      while (leaf < schema.columns.num_columns() && schema.columns.GetColumnRoot(leaf) == root)
+      while (leaf < schema.columns.num_columns() && schema.columns.GetColumnRoot(leaf) == root) {
         ++leaf;
+      }
     }
   }
 
@@ -132,8 +133,9 @@ class FooterAssembler final : public Assembler {
     std::map<parquet::Encoding::type, std::int32_t> dictionary_pages;
     std::map<parquet::Encoding::type, std::int32_t> data_pages;
     if (has_dictionary) dictionary_pages[parquet::Encoding::PLAIN] = 1;
-    if (counts.dictionary_coded_pages > 0)
+    if (counts.dictionary_coded_pages > 0) {
       data_pages[parquet::Encoding::RLE_DICTIONARY] = counts.dictionary_coded_pages;
+    }
     if (counts.plain_pages > 0) data_pages[parquet::Encoding::PLAIN] = counts.plain_pages;
     chunk.Finish(counts.values, has_dictionary ? offset_ : 0, -1, offset_ + counts.dictionary_bytes,
                  counts.bytes, counts.uncompressed_bytes, has_dictionary,
@@ -175,8 +177,9 @@ class ParquetLayout final : public Layout {
         return {
             fmt::format("ADF refuses a Parquet column with a name such as {}.", Quote(field.name))};
       }
-      if (field.type.kind == Kind::kNested)
+      if (field.type.kind == Kind::kNested) {
         return {fmt::format("ADF refuses a nested Parquet column such as {}.", Quote(field.name))};
+      }
     }
     return {};
   }
