@@ -1,0 +1,89 @@
+"""Data Factory definitions for the benchmark's copies."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from data import HOME
+
+Json = dict[str, object]
+INTERIM_TYPES = {
+    "BIGINT": "Int64",
+    "BOOLEAN": "Boolean",
+    "DATE": "Date",
+    "DOUBLE": "Double",
+    "INTEGER": "Int32",
+    "TIMESTAMP": "DateTime",
+    "VARCHAR": "String",
+}
+
+
+@dataclass
+class End:
+    """A dataset, and the `formatSettings` of the source or sink that uses it."""
+
+    kind: str
+    path: Path
+    properties: Json = field(default_factory=dict)
+    format_settings: Json = field(default_factory=dict)
+
+    def dataset(self) -> Json:
+        folder = self.path.parent if self.path.suffix else self.path
+        location = {"type": "FileServerLocation", "folderPath": str(folder.relative_to(HOME))}
+        if self.path.suffix:
+            location["fileName"] = self.path.name
+        return {
+            "type": self.kind,
+            "linkedServiceName": reference("Disk", "LinkedService"),
+            "typeProperties": {"location": location, **self.properties},
+        }
+
+
+def reference(name: str, kind: str) -> Json:
+    return {"referenceName": name, "type": f"{kind}Reference"}
+
+
+def text(path: Path, **format_settings: object) -> End:
+    escape = "\\" if path.suffix == ".txt" else '"'
+    properties: Json = {"escapeChar": escape, "firstRowAsHeader": True}
+    return End("DelimitedText", path, properties, format_settings)
+
+
+def typed_mapping(types: dict[str, str]) -> Json:
+    def sink(name: str, kind: str) -> Json:
+        if kind.startswith("DECIMAL"):
+            precision, scale = map(int, kind[8:-1].split(","))
+            return {"name": name, "type": "Decimal", "precision": precision, "scale": scale}
+        return {"name": name, "type": INTERIM_TYPES[kind]}
+
+    mappings = [
+        {"source": {"name": name}, "sink": sink(name, kind)} for name, kind in types.items()
+    ]
+    return {"translator": {"type": "TabularTranslator", "mappings": mappings}}
+
+
+def haul_command(haul: str, name: str, source: End, sink: End, settings: Json) -> list[str]:
+    """Saves a factory with this one copy, and gives the command that runs it."""
+    copy = {
+        "name": "Copy",
+        "type": "Copy",
+        "inputs": [reference("Source", "Dataset")],
+        "outputs": [reference("Sink", "Dataset")],
+        "typeProperties": {
+            "source": {"type": f"{source.kind}Source"},
+            "sink": {"type": f"{sink.kind}Sink", "formatSettings": sink.format_settings},
+            **settings,
+        },
+    }
+    definitions = {
+        "linkedService/Disk": {"type": "FileServer", "typeProperties": {"host": str(HOME)}},
+        "dataset/Source": source.dataset(),
+        "dataset/Sink": sink.dataset(),
+        "pipeline/Bench": {"activities": [copy]},
+    }
+    factory = HOME / "factories" / name
+    for file, properties in definitions.items():
+        path = factory / f"{file}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({"name": path.stem, "properties": properties}, indent=2))
+    return [haul, "run", str(factory), "--json"]

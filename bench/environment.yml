@@ -1,0 +1,10 @@
+# The peers that haul is timed beside.
+name: haul-bench
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.13
+  - polars
+  - pyarrow
+  - python-duckdb
+  - rclone
+  - time

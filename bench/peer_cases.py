@@ -1,0 +1,124 @@
+"""Jobs that haul and its peers both do, and how each result is checked."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import duckdb
+
+from data import OUT, Data, tree
+from definitions import End, Json, text, typed_mapping
+from timing import BIN, python
+
+PARQUET, CSV, TREE = OUT / "out.parquet", OUT / "out.csv", OUT / "tree"
+PARQUET_SINK = End("Parquet", PARQUET)
+SINK_PARQUET = f".sink_parquet('{PARQUET}', compression='snappy')"
+VERIFIED: Json = {"validateDataConsistency": True}
+
+
+@dataclass
+class Case:
+    bar: float  # How many times as fast as the fastest peer haul must be.
+    source: End
+    sink: End
+    peers: dict[str, list[str]]
+    is_correct: Callable[[], bool]
+    settings: Json = field(default_factory=dict)
+    types: dict[str, str] | None = None  # What haul's Parquet file must declare.
+
+
+def duck(sql: str) -> list[str]:
+    imports = "import duckdb; db = duckdb.connect(); db.sql('SET enable_progress_bar = false')"
+    return python(imports, f"db.sql({sql!r})")
+
+
+def polars(data: Data, code: str) -> list[str]:
+    schema = f"pl.scan_parquet('{data.file('parquet')}').collect_schema()"
+    return python(f"import polars as pl; S = {schema}", code)
+
+
+def arrow(data: Data, code: str) -> list[str]:
+    schema = f"pq.read_schema('{data.file('parquet')}')"
+    return python(f"import pyarrow.csv as csv, pyarrow.parquet as pq; S = {schema}", code)
+
+
+def declared_types() -> dict[str, str]:
+    return {name: kind for name, kind, *_ in duckdb.sql(f"DESCRIBE FROM '{PARQUET}'").fetchall()}
+
+
+def csv_parquet(data: Data, extension: str = "csv", bar: float = 2, **settings: object) -> Case:
+    path = data.file(extension)
+    is_portal = extension == "txt"
+    escape = "\\" if is_portal else '"'
+    options = f"columns = {data.types}, header = true, auto_detect = false, escape = '{escape}'"
+    parse = f"csv.ParseOptions(newlines_in_values=True, escape_char={is_portal and 'chr(92)'})"
+    convert = "csv.ConvertOptions(column_types=S, strings_can_be_null=True)"
+    table = f"csv.read_csv('{path}', parse_options={parse}, convert_options={convert})"
+    peers = {
+        "duckdb": duck(f"COPY (FROM read_csv('{path}', {options})) TO '{PARQUET}'"),
+        "pyarrow": arrow(data, f"pq.write_table({table}, '{PARQUET}')"),
+    }
+    if not is_portal:  # Polars has no escape character.
+        peers["polars"] = polars(data, f"pl.scan_csv('{path}', schema=S){SINK_PARQUET}")
+    return Case(
+        bar,
+        text(path),
+        PARQUET_SINK,
+        peers,
+        lambda: data.matches(f"'{PARQUET}'"),
+        typed_mapping(data.types) | settings,
+        data.types,
+    )
+
+
+def csv_parquet_text(data: Data) -> Case:
+    path = data.file("csv")
+    rows = f"read_csv('{path}', all_varchar = true, header = true)"
+    peers = {
+        "duckdb": duck(f"COPY (FROM {rows}) TO '{PARQUET}'"),
+        "polars": polars(data, f"pl.scan_csv('{path}', infer_schema=False){SINK_PARQUET}"),
+    }
+    return Case(2, text(path), PARQUET_SINK, peers, lambda: data.matches(f"'{PARQUET}'"))
+
+
+def parquet_csv(data: Data) -> Case:
+    path = data.file("parquet")
+    peers = {
+        "duckdb": duck(f"COPY (FROM '{path}') TO '{CSV}'"),
+        "polars": polars(data, f"pl.scan_parquet('{path}').sink_csv('{CSV}')"),
+        "pyarrow": arrow(data, f"csv.write_csv(pq.read_table('{path}'), '{CSV}')"),
+    }
+    options = """all_varchar = true, header = true, delim = ',', quote = '"', escape = '"'"""
+    sink = text(CSV, quoteAllText=False)
+    written = f"read_csv('{CSV}', {options})"
+    return Case(1.5, End("Parquet", path), sink, peers, lambda: data.matches(written))
+
+
+def files_verified() -> Case:
+    """2,000 small files and 4 large ones, each checked after it is written."""
+    source = tree("tree", small_files=2000, small_bytes=100_000, large_files=4)
+
+    def listing(root: Path) -> object:
+        files = (path for path in root.rglob("*") if path.is_file())
+        return {path.relative_to(root): hashlib.sha1(path.read_bytes()).digest() for path in files}
+
+    rclone = [str(BIN / "rclone"), "copy", "-q", "--config", "/dev/null", "--checksum"]
+    return Case(
+        2,
+        End("Binary", source),
+        End("Binary", TREE),
+        {"rclone": [*rclone, str(source), str(TREE)]},
+        lambda: listing(source) == listing(TREE),
+        VERIFIED,
+    )
+
+
+ROW_CASES: dict[str, Callable[[Data], Case]] = {
+    "csv-parquet": csv_parquet,
+    "csv-parquet-text": csv_parquet_text,
+    "csv-parquet-portal": lambda data: csv_parquet(data, "txt"),
+    # The peers verify nothing.
+    "csv-parquet-verified": lambda data: csv_parquet(data, "csv", 1, validateDataConsistency=True),
+    "parquet-csv": parquet_csv,
+}
