@@ -19,10 +19,31 @@ Error BadPattern(std::string message) {
   return {.fault = Fault::kBadDefinition, .code = "BadRequest", .message = std::move(message)};
 }
 
+/// The standard formats that spell a month out, which are known for en-US only.
+std::optional<std::string> LongEnglishPattern(char letter) {
+  switch (letter) {
+    case 'D':
+      return "dddd, MMMM d, yyyy";
+    case 'f':
+      return "dddd, MMMM d, yyyy h:mm tt";
+    case 'F':
+    case 'U':
+      return "dddd, MMMM d, yyyy h:mm:ss tt";
+    case 'm':
+    case 'M':
+      return "MMMM d";
+    case 'y':
+    case 'Y':
+      return "MMMM yyyy";
+    default:
+      return std::nullopt;
+  }
+}
+
 std::optional<std::string> StandardPattern(char letter, const Culture& culture) {
-  const bool has_half_days = culture.name == "en-US";
-  std::string short_time = has_half_days ? "h:mm tt" : "HH:mm";
-  std::string long_time = has_half_days ? "h:mm:ss tt" : "HH:mm:ss";
+  const bool is_english = culture.name == "en-US";
+  std::string short_time = is_english ? "h:mm tt" : "HH:mm";
+  std::string long_time = is_english ? "h:mm:ss tt" : "HH:mm:ss";
   switch (letter) {
     case 'o':
     case 'O':
@@ -45,7 +66,7 @@ std::optional<std::string> StandardPattern(char letter, const Culture& culture) 
     case 'G':
       return culture.short_date_pattern + ' ' + long_time;
     default:
-      return std::nullopt;
+      return is_english ? LongEnglishPattern(letter) : std::nullopt;
   }
 }
 
@@ -80,7 +101,7 @@ Result<TimePattern> TimePattern::Compile(std::string_view pattern, Kind kind,
   compiled.kind_ = kind;
   compiled.culture_ = std::move(culture);
   if (pattern == "r" || pattern == "R") compiled.culture_ = Culture::Default();
-  compiled.is_utc_ = pattern == "r" || pattern == "R" || pattern == "u";
+  compiled.is_utc_ = pattern == "r" || pattern == "R" || pattern == "u" || pattern == "U";
   std::optional<std::string> custom(pattern);
   if (pattern.size() == 1) {
     custom =
@@ -98,6 +119,12 @@ Result<TimePattern> TimePattern::Compile(std::string_view pattern, Kind kind,
         token.literal.size() + (token.letter != 0 ? kLongestName + token.count : 0);
   }
   return compiled;
+}
+
+void TimePattern::MarkAsUtc() {
+  for (Token& token : tokens_) {
+    if (token.letter == 'K') token = {.literal = "Z"};
+  }
 }
 
 Result<> TimePattern::Tokenise(std::string_view pattern) {

@@ -22,6 +22,9 @@ class TimePattern {
   static Result<TimePattern> Compile(std::string_view pattern, Kind kind,
                                      std::shared_ptr<const Culture> culture);
 
+  /// Makes `K` stand for `Z`, as it does for a .NET DateTime that is known to be in UTC.
+  void MarkAsUtc();
+
   /// The whole text must match. A date that the pattern leaves out is 0001-01-01.
   Verdict Parse(std::string_view text, Moment& moment) const;
 
