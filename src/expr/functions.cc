@@ -1,61 +1,69 @@
 #include "expr/functions.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <array>
-
-#include "base/text.h"
-#include "expr/evaluate.h"
+#include <map>
 
 namespace haul {
 namespace {
 
-struct Function {
-  std::string_view name;
-  std::size_t fewest_arguments;
-  std::size_t most_arguments;
-  Result<Json> (*call)(std::span<const Json>);
-};
-
-Result<Json> FromJson(std::span<const Json> arguments) {
-  if (!arguments[0].is_string()) {
-    return Fail(
-        {.fault = Fault::kBadDefinition,
-         .message = fmt::format("json() takes a string, not {}", arguments[0].type_name())});
-  }
-  return ParseJson(arguments[0].get_ref<const std::string&>());
+const std::map<std::string, const Function*>& ByLowerCaseName() {
+  static const auto kFunctions = [] {
+    std::map<std::string, const Function*> functions;
+    for (const std::span<const Function> family :
+         {AccessorFunctions(), ArithmeticFunctions(), CollectionFunctions(), ConversionFunctions(),
+          DateFunctions(), EncodingFunctions(), LogicFunctions(), StringFunctions()}) {
+      for (const Function& function : family) functions.emplace(ToLower(function.name), &function);
+    }
+    return functions;
+  }();
+  return kFunctions;
 }
-
-constexpr auto kFunctions = std::to_array<Function>({
-    {.name = "concat", .fewest_arguments = 1, .most_arguments = SIZE_MAX, .call = Concatenate},
-    {.name = "json", .fewest_arguments = 1, .most_arguments = 1, .call = FromJson},
-    {.name = "string", .fewest_arguments = 1, .most_arguments = 1, .call = Concatenate},
-});
 
 }  // namespace
 
-Result<Json> CallFunction(std::string_view name, std::span<const Json> arguments) {
-  const auto* function = std::ranges::find_if(
-      kFunctions, [&](const Function& known) { return EqualsIgnoringCase(known.name, name); });
-  if (function == kFunctions.end()) {
-    return Fail({.fault = Fault::kUnsupported,
-                 .message = fmt::format("haul has no function {}() here", name)});
-  }
-  if (arguments.size() < function->fewest_arguments ||
-      arguments.size() > function->most_arguments) {
-    return Fail({.fault = Fault::kBadDefinition,
-                 .message = fmt::format("{}() does not take {}", function->name,
-                                        Count(std::ssize(arguments), "argument"))});
-  }
-  return function->call(arguments);
+Result<std::string_view> Call::Text(std::size_t index) const {
+  if (!(*this)[index].is_string()) return IsNot(index, "a string");
+  return TextOf((*this)[index]);
 }
 
-Result<Json> Concatenate(std::span<const Json> values) {
-  std::string text;
-  for (const Json& value : values) text += ToText(value);
-  return text;
+Result<std::string_view> Call::TextOr(std::size_t index, std::string_view absent) const {
+  return index < size() ? Text(index) : absent;
+}
+
+Result<std::int64_t> Call::Integer(std::size_t index) const {
+  if (const auto integer = IntegerOf((*this)[index])) return *integer;
+  return IsNot(index, "an integer");
+}
+
+Result<bool> Call::Boolean(std::size_t index) const {
+  if (!(*this)[index].is_boolean()) return IsNot(index, "a Boolean");
+  return (*this)[index].get<bool>();
+}
+
+Result<std::span<const Json>> Call::Elements(std::size_t index) const {
+  if (!(*this)[index].is_array()) return IsNot(index, "an array");
+  return (*this)[index].get_ref<const Json::array_t&>();
+}
+
+std::unexpected<Error> Call::IsNot(std::size_t index, std::string_view expected) const {
+  return BadValue(fmt::format("argument {} of {}() must be {}, not {}", index + 1, name_, expected,
+                              TypeNameOf((*this)[index])));
+}
+
+std::unexpected<Error> Call::Refuse(std::string_view predicate, std::string remedy) const {
+  return BadValue(fmt::format("{}() {}", name_, predicate), std::move(remedy));
+}
+
+const Function* FindFunction(std::string_view name) {
+  const auto found = ByLowerCaseName().find(ToLower(name));
+  return found == ByLowerCaseName().end() ? nullptr : found->second;
+}
+
+std::vector<std::string> FunctionNames() {
+  std::vector<std::string> names;
+  for (const auto& [key, function] : ByLowerCaseName()) names.emplace_back(function->name);
+  return names;
 }
 
 }  // namespace haul

@@ -1,38 +1,39 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
-#include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/error.h"
-#include "base/json.h"
+#include "expr/functions.h"
+#include "expr/placed_error.h"
 
 namespace haul {
 
 inline constexpr std::size_t kMaxExpressionSize = 8192;
+inline constexpr int kMaxExpressionDepth = 128;
 
+struct Selection;
+
+/// A literal or a call, and the selections that follow it.
 struct Expression {
-  enum class Form : std::uint8_t {
-    kLiteral,        ///< `value`.
-    kCall,           ///< `value` names the function, and `operands` are its arguments.
-    kSelect,         ///< `operands[0][operands[1]]`; `a.b` is `a['b']`.
-    kSelectOrNull,   ///< The same, after a `?`.
-    kInterpolation,  ///< The text of all `operands`, joined.
-  };
-
-  Form form = Form::kLiteral;
-  Json value;
-  std::vector<Expression> operands;
+  Value literal;                       ///< Null for a call.
+  const Function* function = nullptr;  ///< It takes as many arguments as there are.
+  std::vector<Expression> arguments;
+  std::vector<Selection> selections;
   std::size_t offset = 0;  ///< In the string that was parsed.
+  std::size_t end = 0;
+
+  /// Its value, if it is a literal and nothing more.
+  [[nodiscard]] const Json* Constant() const;
 };
 
-/// Parses any string of a definition: plain text, `@expression` or text with `@{expression}`.
-Result<Expression> ParseString(std::string_view text);
+/// `[key]`; `.name` is `['name']`.
+struct Selection {
+  Expression key;
+  bool is_optional = false;  ///< After a `?`.
+};
 
-/// An error that points at `offset` in the expression `text`.
-Error ExpressionError(std::string_view text, std::size_t offset, const std::string& message);
+/// Parses any string of a definition: plain text, `@expression`, or text with `@{expression}`,
+/// which becomes a call of concat().
+Placed<Expression> ParseString(std::string_view text);
 
 }  // namespace haul

@@ -1,0 +1,98 @@
+// Each function decodes its argument to bytes, and presents them as text or as a binary value.
+
+#include <fmt/format.h>
+
+#include <array>
+#include <iterator>
+
+#include "expr/content.h"
+#include "expr/functions.h"
+#include "types/utf8.h"
+
+namespace haul {
+namespace {
+
+Result<Content> FromPlain(const Call& call) {
+  if (auto content = Content::Of(call[0])) return Content{.bytes = std::move(content->bytes)};
+  return Content{.bytes = std::string(HAUL_TRY(call.Text(0)))};
+}
+
+Result<std::string> Decoded(const Call& call, std::string_view base64) {
+  if (auto bytes = DecodeBase64(base64)) return *std::move(bytes);
+  return call.Refuse("was given text that is not Base64");
+}
+
+Result<Content> FromBase64(const Call& call) {
+  return Content{.bytes = HAUL_TRY(Decoded(call, HAUL_TRY(call.Text(0))))};
+}
+
+Result<Content> FromUriComponent(const Call& call) {
+  return Content{.bytes = DecodePercents(HAUL_TRY(call.Text(0)))};
+}
+
+Result<Content> FromDataUri(const Call& call) {
+  constexpr std::string_view kBase64Mark = ";base64";
+  std::string_view uri = HAUL_TRY(call.Text(0));
+  if (!Consume(uri, "data:") || !uri.contains(',')) {
+    return call.Refuse("needs text of the form data:[type][;base64],content");
+  }
+  std::string_view type = uri.substr(0, uri.find(','));
+  std::string bytes = DecodePercents(uri.substr(type.size() + 1));
+  if (type.ends_with(kBase64Mark)) {
+    type.remove_suffix(kBase64Mark.size());
+    bytes = HAUL_TRY(Decoded(call, bytes));
+  }
+  return Content{.type = std::string(type.empty() ? "text/plain" : type),
+                 .bytes = std::move(bytes)};
+}
+
+Json AsText(const Content& content) { return ValidUtf8(content.bytes); }
+
+Json AsBinary(const Content& content) { return content.ToJson(); }
+
+Json AsBase64(const Content& content) { return EncodeBase64(content.bytes); }
+
+Json AsDataUri(const Content& content) {
+  return "data:text/plain;charset=utf-8;base64," + EncodeBase64(content.bytes);
+}
+
+Json AsUriComponent(const Content& content) {
+  std::string escaped;
+  for (const char c : content.bytes) {
+    if (IsLetter(c) || IsDigit(c) || std::string_view("-_.~").contains(c)) {
+      escaped += c;
+    } else {
+      fmt::format_to(std::back_inserter(escaped), "%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return escaped;
+}
+
+template <Result<Content> (*Read)(const Call&), Json (*Present)(const Content&)>
+Result<Value> Recode(const Call& call) {
+  return Share(Present(HAUL_TRY(Read(call))));
+}
+
+}  // namespace
+
+std::span<const Function> EncodingFunctions() {
+  static constexpr auto kFunctions = std::to_array<Function>({
+      {"base64", 1, 1, Recode<FromPlain, AsBase64>},
+      {"base64ToBinary", 1, 1, Recode<FromBase64, AsBinary>},
+      {"base64ToString", 1, 1, Recode<FromBase64, AsText>},
+      {"binary", 1, 1, Recode<FromPlain, AsBinary>},
+      {"dataUri", 1, 1, Recode<FromPlain, AsDataUri>},
+      {"dataUriToBinary", 1, 1, Recode<FromDataUri, AsBinary>},
+      {"dataUriToString", 1, 1, Recode<FromDataUri, AsText>},
+      {"decodeBase64", 1, 1, Recode<FromBase64, AsText>},
+      {"decodeDataUri", 1, 1, Recode<FromDataUri, AsBinary>},
+      {"decodeUriComponent", 1, 1, Recode<FromUriComponent, AsText>},
+      {"encodeUriComponent", 1, 1, Recode<FromPlain, AsUriComponent>},
+      {"uriComponent", 1, 1, Recode<FromPlain, AsUriComponent>},
+      {"uriComponentToBinary", 1, 1, Recode<FromUriComponent, AsBinary>},
+      {"uriComponentToString", 1, 1, Recode<FromUriComponent, AsText>},
+  });
+  return kFunctions;
+}
+
+}  // namespace haul
