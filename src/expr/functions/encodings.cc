@@ -12,9 +12,11 @@
 namespace haul {
 namespace {
 
+Content Untyped(std::string bytes) { return {.bytes = std::move(bytes)}; }
+
 Result<Content> FromPlain(const Call& call) {
-  if (auto content = Content::Of(call[0])) return Content{.bytes = std::move(content->bytes)};
-  return Content{.bytes = std::string(HAUL_TRY(call.Text(0)))};
+  if (auto content = Content::Of(call[0])) return Untyped(std::move(content->bytes));
+  return Untyped(std::string(HAUL_TRY(call.Text(0))));
 }
 
 Result<std::string> Decoded(const Call& call, std::string_view base64) {
@@ -23,11 +25,11 @@ Result<std::string> Decoded(const Call& call, std::string_view base64) {
 }
 
 Result<Content> FromBase64(const Call& call) {
-  return Content{.bytes = HAUL_TRY(Decoded(call, HAUL_TRY(call.Text(0))))};
+  return Decoded(call, HAUL_TRY(call.Text(0))).transform(Untyped);
 }
 
 Result<Content> FromUriComponent(const Call& call) {
-  return Content{.bytes = DecodePercents(HAUL_TRY(call.Text(0)))};
+  return call.Text(0).transform(DecodePercents).transform(Untyped);
 }
 
 Result<Content> FromDataUri(const Call& call) {
