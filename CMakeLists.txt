@@ -60,9 +60,10 @@ haul_layer(store haul_factory PkgConfig::libarchive PkgConfig::libdeflate PkgCon
            PkgConfig::libzip PkgConfig::zlib)
 haul_layer(format haul_store Parquet::parquet_shared hwy::hwy simdjson::simdjson PkgConfig::freexl)
 haul_layer(copy haul_format)
-haul_layer(pipeline haul_copy PkgConfig::libcrypto PkgConfig::sqlite3)
+haul_layer(pipeline haul_copy PkgConfig::libcrypto)
+haul_layer(history haul_pipeline PkgConfig::sqlite3)
 haul_layer(logs haul_copy AdbcDriverManager::adbc_driver_manager_shared)
-haul_layer(cli haul_logs haul_pipeline CLI11::CLI11)
+haul_layer(cli haul_logs haul_history CLI11::CLI11)
 
 add_executable(haul src/cli/main.cc)
 target_link_libraries(haul PRIVATE haul_cli)

@@ -16,10 +16,9 @@ EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 def run_example(work):
     shutil.copytree(EXAMPLES / "data", work.root / "demo")
 
-    def run(pipeline):
-        return work.haul("run", EXAMPLES / "orders", pipeline, "--local", "demo", "--json").expect(
-            0
-        )
+    def run(pipeline, *arguments, factory="orders"):
+        command = ["run", EXAMPLES / factory, pipeline, "--local", "demo", "--json", *arguments]
+        return work.haul(*command).expect(0)
 
     return run
 
@@ -42,3 +41,17 @@ def test_skip_bad_rows(work, run_example):
 def test_archive(work, run_example):
     run_example("Archive")
     assert work.files("demo/Lake/archive") == work.files("demo/Lake/raw")
+
+
+def test_await_drop(work, run_example):
+    run_example("AwaitDrop", "--now", "2026-03-01", factory="loads")
+    loaded = work.root / "demo/Lake/curated/2026-03-01-stock.parquet"
+    assert duck.rows_of(loaded) == [["M4", "250"], ["M6", "80"]]
+    assert "stock.csv" not in work.files("demo/Lake/drop")
+
+
+def test_load_tables(work, run_example):
+    run_example("LoadTables", factory="loads")
+    stock, prices = (work.root / f"demo/Lake/curated/{name}.parquet" for name in ("stock", "prices"))
+    assert duck.query(f"SELECT sum(quantity) FROM {duck.scan(stock)}") == [(330,)]
+    assert duck.query(f"SELECT month(valid_from) FROM {duck.scan(prices)}") == [(4,), (5,)]

@@ -29,11 +29,6 @@ Result<> PrintLogs(const LogsArguments& arguments) {
 
 }  // namespace
 
-ExitStatus LogsCommand(const LogsArguments& arguments) {
-  const Result<> printed = PrintLogs(arguments);
-  if (printed) return ExitStatus::kSucceeded;
-  PrintNotice("haul: " + printed.error().Describe());
-  return printed.error().fault == Fault::kIo ? ExitStatus::kFailed : ExitStatus::kRefused;
-}
+ExitStatus LogsCommand(const LogsArguments& arguments) { return Conclude(PrintLogs(arguments)); }
 
 }  // namespace haul

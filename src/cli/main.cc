@@ -2,8 +2,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/check_command.h"
+#include "cli/eval_command.h"
 #include "cli/logs_command.h"
 #include "cli/run_command.h"
+#include "cli/runs_command.h"
+#include "cli/supports_command.h"
 
 namespace haul {
 namespace {
@@ -18,33 +22,127 @@ void KeepFreedMemory() {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
-CLI::App* AddRun(CLI::App& app, RunArguments& arguments) {
-  CLI::App* run = app.add_subcommand("run", "Run a pipeline");
-  run->add_option("FACTORY", arguments.factory,
-                  "A git-mode folder, with pipeline/, dataset/ and linkedService/")
-      ->required();
-  run->add_option("PIPELINE", arguments.pipeline, "May be left out if the factory has only one");
-  run->add_option("-p,--parameter", arguments.assignments, "Set a pipeline parameter")
+std::string IfEmpty(const std::string& path) { return path.empty() ? "it is empty" : ""; }
+
+void AddParameters(CLI::App& command, std::vector<std::string>& assignments) {
+  command.add_option("-p,--parameter", assignments, "Set a pipeline parameter")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
-  run->add_option("--local", arguments.local_folder,
-                  "Stand DIR/<linked service>/<container> in for every store")
-      ->type_name("DIR")
-      ->check([](const std::string& folder) { return folder.empty() ? "it is empty" : ""; });
-  run->add_flag("--json", arguments.prints_json, "Print the run as ADF's API would");
-  run->footer("Example: haul run examples/orders Convert --local build/demo -p file=orders.csv");
-  return run;
 }
 
-void AddLogs(CLI::App& app, LogsArguments& arguments) {
-  CLI::App* logs = app.add_subcommand("logs", "Summarise or query copy logs");
-  logs->add_option("PATH", arguments.path, "A log file, or a folder with logs anywhere below it")
+void AddLive(CLI::App& command, bool& is_live) {
+  command.add_flag("--live", is_live, "Allow connections to hosts other than this machine");
+}
+
+void AddNow(CLI::App& command, std::optional<std::string>& now) {
+  command.add_option("--now", now, "Fix the time that expressions see")->type_name("TIME");
+}
+
+void AddProject(CLI::App& command, ProjectArguments& project) {
+  command
+      .add_option("FACTORY", project.factory,
+                  "A git-mode or Synapse workspace folder, or an ARM export")
       ->required();
-  logs->add_option("--sql", arguments.query,
-                   "Query the table \"logs\", or OPENROWSET(BULK ...) as in Synapse")
+  command.add_option("--bindings", project.bindings_file, "By default haul.json in the factory")
+      ->type_name("FILE")
+      ->check(IfEmpty);
+  command
+      .add_option("--local", project.local_folder,
+                  "Stand DIR/<linked service>/<container> in for every store")
+      ->type_name("DIR")
+      ->check(IfEmpty);
+  AddLive(command, project.is_live);
+  AddNow(command, project.now);
+}
+
+void AddReports(CLI::App& command, RunArguments& arguments) {
+  command.add_flag("--json", arguments.prints_json, "Print the run as ADF's API would");
+  command.add_option("--junit", arguments.junit_file, "Report each activity as a test case")
+      ->type_name("FILE")
+      ->check(IfEmpty);
+}
+
+/// Adds a subcommand that, if it is chosen, sets `status` by calling `run` with its arguments.
+template <typename Arguments, typename Run>
+std::pair<CLI::App&, Arguments&> AddCommand(CLI::App& app, const std::string& name,
+                                            const std::string& description, Run run,
+                                            ExitStatus& status) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* command = app.add_subcommand(name, description);
+  command->callback([arguments, run, &status] { status = run(*arguments); });
+  return {*command, *arguments};
+}
+
+void AddRun(CLI::App& app, ExitStatus& status) {
+  auto [run, arguments] =
+      AddCommand<RunArguments>(app, "run", "Run a pipeline", RunCommand, status);
+  AddProject(run, arguments.project);
+  run.add_option("PIPELINE", arguments.pipeline, "May be left out if the factory has only one");
+  AddParameters(run, arguments.assignments);
+  AddReports(run, arguments);
+  run.footer("Example: haul run examples/orders Convert --local build/demo -p file=orders.csv");
+}
+
+void AddCheck(CLI::App& app, ExitStatus& status) {
+  auto [check, arguments] = AddCommand<CheckArguments>(
+      app, "check", "Say what can run and what stops the rest, without connecting to anything",
+      CheckCommand, status);
+  AddProject(check, arguments.project);
+  check.add_option("PIPELINE", arguments.pipeline,
+                   "Only this one, and what it would read, write and delete");
+  AddParameters(check, arguments.assignments);
+  check.add_flag("--json", arguments.prints_json, "Print the report as JSON");
+  check.footer("Example: haul check examples/orders Archive --local build/demo");
+}
+
+void AddEval(CLI::App& app, ExitStatus& status) {
+  struct Arguments : EvalArguments {
+    std::optional<std::string> now_text;
+  };
+  const auto run = [](Arguments& arguments) {
+    if (!arguments.now_text) return EvalCommand(arguments);
+    const Result<Instant> now = ParseInstant(*arguments.now_text);
+    if (!now) return Conclude(Fail(now.error()));
+    arguments.now = *now;
+    return EvalCommand(arguments);
+  };
+  auto [eval, arguments] =
+      AddCommand<Arguments>(app, "eval", "Print an expression's value as JSON", run, status);
+  eval.add_option("EXPRESSION", arguments.expression)->required();
+  AddParameters(eval, arguments.assignments);
+  AddNow(eval, arguments.now_text);
+  eval.footer("Example: haul eval \"@addDays(utcNow(), -1, 'yyyy/MM/dd')\" --now 2026-03-01");
+}
+
+void AddRuns(CLI::App& app, ExitStatus& status) {
+  auto [runs, arguments] = AddCommand<RunsArguments>(
+      app, "runs", "List the latest runs, or show one", RunsCommand, status);
+  runs.add_option("RUN_ID", arguments.id, "Its start will do");
+  runs.add_option("--last", arguments.most, "How many to list")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber);
+  runs.add_flag("--json", arguments.prints_json, "Print as ADF's API would");
+}
+
+void AddRerun(CLI::App& app, ExitStatus& status) {
+  auto [rerun, arguments] = AddCommand<RunArguments>(
+      app, "rerun", "Go on from where a run failed or was interrupted", RunCommand, status);
+  rerun.add_option("RUN_ID", arguments.earlier_id, "Its start will do")->required();
+  AddParameters(rerun, arguments.assignments);
+  AddLive(rerun, arguments.project.is_live);
+  AddReports(rerun, arguments);
+}
+
+void AddLogs(CLI::App& app, ExitStatus& status) {
+  auto [logs, arguments] =
+      AddCommand<LogsArguments>(app, "logs", "Summarise or query copy logs", LogsCommand, status);
+  logs.add_option("PATH", arguments.path, "A log file, or a folder with logs anywhere below it")
+      ->required();
+  logs.add_option("--sql", arguments.query,
+                  "Query the table \"logs\", or OPENROWSET(BULK ...) as in Synapse")
       ->type_name("QUERY");
-  logs->add_flag("--json", arguments.prints_json, "Print an array of objects");
-  logs->footer("Example: haul logs lake/logs --sql \"SELECT * FROM logs WHERE Level = 'Warning'\"");
+  logs.add_flag("--json", arguments.prints_json, "Print an array of objects");
+  logs.footer("Example: haul logs lake/logs --sql \"SELECT * FROM logs WHERE Level = 'Warning'\"");
 }
 
 ExitStatus Main(int argc, char** argv) {
@@ -52,16 +150,16 @@ ExitStatus Main(int argc, char** argv) {
   CLI::App app("Runs Azure Data Factory and Synapse pipelines from their unchanged JSON.", "haul");
   app.set_version_flag("--version", "haul " HAUL_VERSION);
   app.require_subcommand(1);
-  RunArguments run;
-  const CLI::App* run_command = AddRun(app, run);
-  LogsArguments logs;
-  AddLogs(app, logs);
+  ExitStatus status = ExitStatus::kSucceeded;
+  for (const auto add : {AddRun, AddCheck, AddEval, AddRuns, AddRerun, AddLogs}) add(app, status);
+  app.add_subcommand("supports", "List the activities, formats and stores, with their properties")
+      ->callback(SupportsCommand);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitStatus::kSucceeded : ExitStatus::kRefused;
   }
-  return run_command->parsed() ? RunCommand(run) : LogsCommand(logs);
+  return status;
 }
 
 }  // namespace

@@ -67,4 +67,10 @@ void PrintResult(std::string_view text) { PrintLine(text, stdout); }
 
 void PrintNotice(std::string_view text) { PrintLine(text, stderr); }
 
+ExitStatus Conclude(const Result<>& done) {
+  if (done) return ExitStatus::kSucceeded;
+  PrintNotice("haul: " + done.error().Describe());
+  return done.error().fault == Fault::kIo ? ExitStatus::kFailed : ExitStatus::kRefused;
+}
+
 }  // namespace haul

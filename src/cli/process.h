@@ -31,4 +31,7 @@ Connectors AllConnectors();
 void PrintResult(std::string_view text);
 void PrintNotice(std::string_view text);
 
+/// Prints the error of a command, if it has one, and gives its exit status.
+ExitStatus Conclude(const Result<>& done);
+
 }  // namespace haul

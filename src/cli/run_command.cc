@@ -1,62 +1,139 @@
 #include "cli/run_command.h"
 
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
 #include "base/text.h"
-#include "cli/progress_bar.h"
-#include "cli/summary.h"
+#include "cli/console.h"
+#include "cli/junit.h"
+#include "factory/parameters.h"
+#include "history/history.h"
+#include "pipeline/check.h"
+#include "pipeline/run.h"
 
 namespace haul {
 namespace {
 
-Result<Pipeline> Prepare(const RunArguments& arguments, Secrets& secrets) {
-  const Factory factory = HAUL_TRY(Factory::Load(arguments.factory));
-  const std::vector<std::string> names = factory.Names(Resource::kPipeline);
-  if (arguments.pipeline.empty() && names.size() > 1) {
-    return Fail({.fault = Fault::kBadDefinition,
-                 .code = "BadRequest",
-                 .message = "name the pipeline to run",
-                 .remedy = Suggest("", names)});
+/// The activity runs of the pipeline itself, as ADF's API would list them.
+class JsonReport final : public Observer {
+ public:
+  void ActivityEnded(const ActivityRun& run) override {
+    if (run.run->parent == nullptr) activity_runs.push_back(ToJson(run));
   }
-  Bindings bindings{.factory_folder = factory.folder()};
-  if (arguments.local_folder) {
-    bindings.local_folder = std::filesystem::absolute(*arguments.local_folder).lexically_normal();
+
+  Json activity_runs = Json::array();
+};
+
+class Command {
+ public:
+  explicit Command(RunArguments arguments) : arguments_(std::move(arguments)) {}
+
+  ExitStatus Run() {
+    const Result<ExitStatus> status = CheckAndRun();
+    if (!status) Refuse(status.error());
+    const Result<> saved = arguments_.junit_file ? junit_.Save(*arguments_.junit_file) : Result<>();
+    if (!saved) PrintNotice("haul: " + saved.error().Describe());
+    return !saved && status == ExitStatus::kSucceeded ? ExitStatus::kFailed
+                                                      : status.value_or(ExitStatus::kRefused);
   }
-  return Pipeline::Prepare(factory, arguments.pipeline.empty() ? names[0] : arguments.pipeline,
-                           arguments.assignments, AllConnectors(), bindings, secrets);
-}
+
+ private:
+  Result<ExitStatus> CheckAndRun() {
+    if (arguments_.earlier_id) HAUL_TRY(Recall(*arguments_.earlier_id));
+    const Projects projects = HAUL_TRY(OpenProjects(arguments_.project));
+    const auto [project, name] = HAUL_TRY(ChoosePipeline(projects, arguments_.pipeline));
+    arguments_.pipeline = name;
+    launch_.pipeline = HAUL_TRY(project->Find(name, ""));
+    HAUL_TRY(ReadArguments());
+
+    bool is_refused = false;
+    for (const Problem& problem :
+         CheckPipeline(*project, name, launch_.arguments, Blanks::kStay, secrets_).problems) {
+      is_refused |= problem.stops_run();
+      if (problem.stops_run()) Refuse(problem.error);
+      if (problem.is_repeated_by_run || problem.kind != Problem::Kind::kWarning) continue;
+      PrintNotice("warning: " + problem.error.Describe());
+    }
+    return is_refused ? ExitStatus::kRefused : Start(*project);
+  }
+
+  Result<> Recall(const std::string& id) {
+    History& history = *HAUL_TRY(history_ = History::Open(StateFolder()));
+    const History::StoredRun stored = HAUL_TRY(history.Find(id));
+    const std::string status = stored.run.value("status", "");
+    if (status == StatusName(Status::kSucceeded) || status == StatusName(Status::kInProgress)) {
+      return Node().Invalid(
+          fmt::format("the run's status is {}, so there is nothing to go on from", status));
+    }
+    const bool is_live = arguments_.project.is_live;
+    arguments_.project = ProjectArguments::FromJson(stored.start);
+    arguments_.project.is_live |= is_live;
+    arguments_.pipeline = stored.run.value("pipelineName", "");
+    earlier_arguments_ = stored.start.value("arguments", Json::object());
+    launch_.secret_arguments = stored.start.value("secretArguments", std::vector<std::string>());
+    launch_.earlier = HAUL_TRY(history.ToGoOnFrom(stored));
+    return {};
+  }
+
+  Result<> ReadArguments() {
+    Json values = HAUL_TRY(ParseArguments(launch_.pipeline->parameters, arguments_.assignments));
+    for (const std::string& name : launch_.secret_arguments) {
+      if (FindMember(values, name) != nullptr) continue;
+      return Node().Invalid(
+          fmt::format("the parameter {} is secret, so history does not have it", Quote(name)),
+          fmt::format("Give it again with -p {}=VALUE.", name));
+    }
+    for (const auto& [name, value] : earlier_arguments_.items()) {
+      if (FindMember(values, name) == nullptr) values[name] = value;
+    }
+    launch_.arguments = Node(std::move(values), "-p");
+    return {};
+  }
+
+  Result<ExitStatus> Start(const Project& project) {
+    if (!arguments_.earlier_id) history_ = History::Open(StateFolder());
+    RunOptions options{
+        .secrets = secrets_, .cancellation = cancellation_, .state_folder = StateFolder()};
+    std::optional<HistoryWriter> writer;
+    if (history_)
+      options.observers.push_back(&writer.emplace(**history_, arguments_.project.ToJson()));
+    JsonReport report;
+    if (arguments_.prints_json) options.observers.push_back(&report);
+    if (arguments_.junit_file) options.observers.push_back(&junit_);
+    std::optional<Console> console;
+    options.observers.push_back(&console.emplace(!arguments_.prints_json));
+    const PipelineRun run = HAUL_TRY(RunPipeline(project, launch_, options));
+    console.reset();
+
+    const Result<> kept = history_.and_then([&](auto& history) {
+      return writer->first_failure().and_then([&] { return history->Prune(); });
+    });
+    if (!kept)
+      PrintNotice("warning: The history lacks some of this run: " + kept.error().Describe());
+    Json json = ToJson(run);
+    json["activityRuns"] = std::move(report.activity_runs);
+    PrintResult(arguments_.prints_json ? Dump(json, 2) : Summarise(run));
+    if (run.status == Status::kCancelled) return ExitStatus::kCancelled;
+    return run.status == Status::kSucceeded ? ExitStatus::kSucceeded : ExitStatus::kFailed;
+  }
+
+  void Refuse(Error error) {
+    for (std::string* text : {&error.where, &error.message, &error.remedy})
+      *text = secrets_.Redact(*text);
+    PrintNotice("haul: " + error.code + ": " + error.Describe());
+    junit_.AddRefusal(arguments_.pipeline, error);
+  }
+
+  const Cancellation cancellation_ = CancelOnSignals();
+  RunArguments arguments_;
+  Secrets secrets_;
+  Result<std::shared_ptr<History>> history_;
+  Json earlier_arguments_ = Json::object();
+  Launch launch_;
+  JunitReport junit_;
+};
 
 }  // namespace
 
-ExitStatus RunCommand(const RunArguments& arguments) {
-  const Cancellation cancellation = CancelOnSignals();
-  Secrets secrets;
-  const Result<Pipeline> pipeline = Prepare(arguments, secrets);
-  if (!pipeline) {
-    PrintNotice(
-        secrets.Redact("haul: " + pipeline.error().code + ": " + pipeline.error().Describe()));
-    return ExitStatus::kRefused;
-  }
-  ProgressBar bar;
-  const auto on_finished = [&](const ActivityRun& run) {
-    bar.Clear();
-    if (const std::string notices = NoticesOf(run); !notices.empty()) {
-      PrintNotice(secrets.Redact(notices));
-    }
-    if (!arguments.prints_json) PrintResult(Summarise(run));
-  };
-  const PipelineRun run = RunPipeline(
-      *pipeline,
-      {.secrets = secrets,
-       .cancellation = cancellation,
-       .state_folder = StateFolder(),
-       .on_progress = [&](const Activity& activity,
-                          const Progress& progress) { bar.Show(activity.name, progress); },
-       .on_finished = on_finished});
-  PrintResult(arguments.prints_json ? Dump(RunToJson(*pipeline, run, secrets), 2)
-                                    : Summarise(*pipeline, run));
-  if (run.status == Status::kCancelled) return ExitStatus::kCancelled;
-  return run.status == Status::kSucceeded ? ExitStatus::kSucceeded : ExitStatus::kFailed;
-}
+ExitStatus RunCommand(RunArguments arguments) { return Command(std::move(arguments)).Run(); }
 
 }  // namespace haul

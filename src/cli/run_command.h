@@ -1,22 +1,25 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "cli/open_project.h"
 #include "cli/process.h"
 
 namespace haul {
 
 struct RunArguments {
-  std::string factory;
+  ProjectArguments project;
   std::string pipeline;
   std::vector<std::string> assignments;
-  std::optional<std::string> local_folder;
+  std::optional<std::string> junit_file;
   bool prints_json = false;
+
+  /// The run to go on from. The factory, the pipeline and its arguments are then that run's.
+  std::optional<std::string> earlier_id;
 };
 
-ExitStatus RunCommand(const RunArguments& arguments);
+ExitStatus RunCommand(RunArguments arguments);
 
 }  // namespace haul

@@ -12,9 +12,25 @@ Result<Definition> Follow(const Factory& factory, Resource kind, const Node& ref
                           Value& parameters, Secrets& secrets) {
   const Node name = reference["referenceName"];
   Definition found = HAUL_TRY(factory.Find(kind, HAUL_TRY(name.RequiredText()), name.where()));
-  parameters = std::make_shared<const Json>(
-      HAUL_TRY(BindParameters(found.properties["parameters"], reference["parameters"], secrets)));
+  parameters =
+      std::make_shared<const Json>(found.properties.exists() || !reference["parameters"].exists()
+                                       ? HAUL_TRY(BindParameters(found.properties["parameters"],
+                                                                 reference["parameters"], secrets))
+                                       : reference["parameters"].json());
   return found;
+}
+
+/// A binding with a type replaces the service, and one without patches it.
+void Bind(const Node& binding, LinkedService& service) {
+  service.is_bound = true;
+  if (binding["type"].exists()) {
+    service.type = binding["type"];
+    service.type_properties = binding["typeProperties"];
+    return;
+  }
+  Json patched = service.type_properties.json();
+  patched.merge_patch(binding["typeProperties"].json());
+  service.type_properties = Node(std::move(patched), binding["typeProperties"].where());
 }
 
 }  // namespace
@@ -22,12 +38,12 @@ Result<Definition> Follow(const Factory& factory, Resource kind, const Node& ref
 Result<LinkedService> FollowLinkedService(const Factory& factory, const Node& reference,
                                           const Scope& scope, Secrets& secrets) {
   LinkedService service{.scope = scope};
-  const auto [name, properties, is_bound] = HAUL_TRY(
+  const auto [name, properties, binding] = HAUL_TRY(
       Follow(factory, Resource::kLinkedService, reference, service.scope.linked_service, secrets));
-  service.is_bound = is_bound;
   service.name = name;
-  service.type = properties["type"];
+  service.original_type = service.type = properties["type"];
   service.type_properties = properties["typeProperties"];
+  if (binding.exists()) Bind(binding, service);
   for (const Json& value : *service.scope.linked_service) {
     const std::string text = ToText(value);
     if (secrets.Redact(text) == text) service.arguments.push_back(text);
@@ -38,13 +54,19 @@ Result<LinkedService> FollowLinkedService(const Factory& factory, const Node& re
 Result<Dataset> FollowDataset(const Factory& factory, const Node& reference, const Scope& scope,
                               Secrets& secrets) {
   Scope inner = scope;
-  const auto [name, properties, is_bound] =
+  const auto [name, properties, binding] =
       HAUL_TRY(Follow(factory, Resource::kDataset, reference, inner.dataset, secrets));
   const Node service = HAUL_TRY(properties["linkedServiceName"].Resolved(inner));
   Dataset dataset{.name = name, .type = properties["type"]};
   dataset.type_properties = HAUL_TRY(properties["typeProperties"].Resolved(inner));
   dataset.structure = HAUL_TRY(properties["structure"].Resolved(inner));
   dataset.service = HAUL_TRY(FollowLinkedService(factory, service, scope, secrets));
+  // A service that only a binding defines is of the kind that `AzureBlobFSLocation` implies.
+  const Node location = dataset.type_properties["location"]["type"];
+  if (const std::string type = ToText(location.json());
+      !dataset.service.original_type.exists() && type.ends_with("Location")) {
+    dataset.service.original_type = Node(type.substr(0, type.rfind('L')), location.where());
+  }
   return dataset;
 }
 

@@ -12,8 +12,9 @@ namespace haul {
 struct LinkedService {
   std::string name;
   Node type;
-  Node type_properties;                ///< Not resolved: under `--local` it is never needed.
-  Scope scope;                         ///< What resolves `type_properties`.
+  Node original_type;    ///< Before a binding replaced it. Its datasets are written for this.
+  Node type_properties;  ///< Not resolved: under `--local` it is never needed.
+  Scope scope;           ///< What resolves `type_properties`.
   std::vector<std::string> arguments;  ///< The values of its parameters, in declared order.
   bool is_bound = false;               ///< A binding says where it points, so `--local` does not.
 };

@@ -4,8 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
+#include <array>
 #include <utility>
 
 #include "base/text.h"
@@ -13,87 +12,91 @@
 namespace haul {
 namespace {
 
-namespace fs = std::filesystem;
-
-// In the order of Resource.
-constexpr std::array<std::string_view, 4> kFolders = {"pipeline", "dataset", "linkedservice",
-                                                      "factory"};
-constexpr std::array<std::string_view, 4> kNouns = {"pipeline", "dataset", "linked service",
-                                                    "factory"};
-
-std::vector<fs::path> SortedChildren(const fs::path& folder, std::error_code& error) {
-  std::vector<fs::path> children(fs::directory_iterator(folder, error), {});
-  std::ranges::sort(children);
-  return children;
-}
-
-Error BadFactory(const std::string& where, std::string message, std::string remedy = {}) {
-  return {.fault = Fault::kBadDefinition,
-          .code = "BadRequest",
-          .where = where,
-          .message = std::move(message),
-          .remedy = std::move(remedy)};
+bool RefersTo(const Json& value, const std::string& name) {
+  const Json* reference = FindMember(value, "referenceName");
+  if (reference != nullptr && EqualsIgnoringCase(ToText(*reference), name)) return true;
+  return value.is_structured() &&
+         std::ranges::any_of(value, [&](const Json& child) { return RefersTo(child, name); });
 }
 
 }  // namespace
 
-Result<Factory> Factory::Load(const fs::path& folder) {
-  Factory factory;
-  factory.folder_ = fs::absolute(folder).lexically_normal();
-  std::error_code error;
-  for (const fs::path& subfolder : SortedChildren(folder, error)) {
-    std::string name = ToLower(subfolder.filename().string());
-    if (name.ends_with('s')) name.pop_back();
-    const auto* kind = std::ranges::find(kFolders, name);
-    if (kind == kFolders.end() || !fs::is_directory(subfolder, error)) continue;
-    for (const fs::path& file : SortedChildren(subfolder, error)) {
-      if (ToLower(file.extension().string()) != ".json") continue;
-      factory.files_.at(static_cast<std::size_t>(kind - kFolders.begin()))
-          .push_back(Read(file, (subfolder.filename() / file.filename()).string()));
-    }
-    if (error) return Fail(BadFactory(subfolder.string(), error.message()));
-  }
-  if (!factory.Names(Resource::kPipeline).empty()) return factory;
-  return Fail(BadFactory(folder.string(), error ? error.message() : "there is no pipeline here",
-                         "Name the folder that holds pipeline/, dataset/ and linkedService/."));
+Factory::Factory(std::filesystem::path folder, std::vector<StoredDefinition> definitions,
+                 Node bindings, std::filesystem::path bindings_folder)
+    : folder_(std::move(folder)),
+      definitions_(std::move(definitions)),
+      bindings_(std::move(bindings)),
+      bindings_folder_(std::move(bindings_folder)) {}
+
+std::string Factory::Name() const {
+  const std::vector<std::string> names = Names(Resource::kFactory);
+  return names.empty() ? folder_.filename().string() : names[0];
 }
 
 std::vector<std::string> Factory::Names(Resource kind) const {
   std::vector<std::string> names;
-  for (const File& file : files_.at(std::to_underlying(kind))) names.push_back(file.name);
+  for (const StoredDefinition& each : definitions_) {
+    if (each.kind == kind && !std::ranges::contains(names, each.name)) names.push_back(each.name);
+  }
   return names;
+}
+
+Result<Json> Factory::GlobalParameters() const {
+  const Node bound = bindings_["globalParameters"];
+  Json values = bound.exists() ? bound.json() : Json::object();
+  for (const StoredDefinition& each : definitions_) {
+    if (each.kind != Resource::kFactory && each.kind != Resource::kGlobalParameters) continue;
+    Node declared = HAUL_TRY(each.properties);
+    if (each.kind == Resource::kFactory) declared = declared["globalParameters"];
+    for (const std::string& name : KeysOf(declared.json())) {
+      if (FindMember(values, name) == nullptr) values[name] = declared[name]["value"].json();
+    }
+  }
+  return values;
 }
 
 Result<Definition> Factory::Find(Resource kind, const std::string& name,
                                  const std::string& asker) const {
-  std::vector<const File*> matches;
-  for (const File& file : files_.at(std::to_underlying(kind))) {
-    if (EqualsIgnoringCase(file.name, name)) matches.push_back(&file);
+  std::vector<const StoredDefinition*> matches;
+  for (const StoredDefinition& each : definitions_) {
+    if (each.kind == kind && EqualsIgnoringCase(each.name, name)) matches.push_back(&each);
   }
-  const auto is_inexact = [&](const File* file) { return file->name != name; };
+  const auto is_inexact = [&](const StoredDefinition* each) { return each->name != name; };
   if (!std::ranges::all_of(matches, is_inexact)) std::erase_if(matches, is_inexact);
-  const std::string_view noun = kNouns.at(std::to_underlying(kind));
+
+  const bool is_service = kind == Resource::kLinkedService;
+  const Node binding = is_service ? bindings_["linkedServices"][name] : Node();
+  const std::string_view noun =
+      std::array{"pipeline", "dataset", "linked service"}.at(std::to_underlying(kind));
+  if (matches.empty() && binding["type"].exists()) {
+    return Definition{.name = name, .binding = binding};
+  }
   if (matches.empty()) {
-    return Fail(BadFactory(asker, fmt::format("there is no {} {}", noun, Quote(name)),
-                           Suggest(name, Names(kind))));
+    return Fail({.fault = Fault::kMissing,
+                 .code = "BadRequest",
+                 .where = asker,
+                 .message = fmt::format("there is no {} {}", noun, Quote(name)),
+                 .remedy = is_service && Names(kind).empty()
+                               ? "Define it under linkedServices in haul.json."
+                               : Suggest(name, Names(kind))});
   }
-  if (matches.size() > 1) {
-    return Fail(BadFactory(asker, fmt::format("several files define the {} {}", noun, Quote(name)),
-                           "Remove or rename all but one."));
+  const Node properties = HAUL_TRY(matches[0]->properties);
+  for (const StoredDefinition* other : std::span(matches).subspan(1)) {
+    if (const Node rival = HAUL_TRY(other->properties); rival.json() != properties.json()) {
+      return rival.Invalid(
+          fmt::format("the {} {} is also defined in {}", noun, Quote(name), properties.where()),
+          "Remove or rename one of them.");
+    }
   }
-  return Definition{.name = matches[0]->name, .properties = HAUL_TRY(matches[0]->properties)};
+  return Definition{.name = matches[0]->name, .properties = properties, .binding = binding};
 }
 
-Factory::File Factory::Read(const fs::path& path, const std::string& label) {
-  const std::ifstream stream(path, std::ios::binary);
-  std::ostringstream text;
-  text << stream.rdbuf();
-  Result<Json> parsed =
-      stream ? Within(label, ParseJson(text.view())) : Fail(BadFactory(label, "it cannot be read"));
-  if (!parsed) return {.name = path.stem().string(), .properties = Fail(parsed.error())};
-  const Node root(*std::move(parsed), label + ", $");
-  return {.name = root["name"].RequiredText().value_or(path.stem().string()),
-          .properties = root["properties"]};
+bool Factory::Mentions(const std::string& service) const {
+  return std::ranges::any_of(definitions_, [&](const StoredDefinition& each) {
+    return each.kind == Resource::kLinkedService
+               ? EqualsIgnoringCase(each.name, service)
+               : each.properties && RefersTo(each.properties->json(), service);
+  });
 }
 
 }  // namespace haul

@@ -41,10 +41,17 @@ struct ActivityContext : CopyContext {
   Flow& flow;  ///< For those that steer the run.
 };
 
+struct PipelineCall {
+  std::string pipeline;
+  Node arguments;
+};
+
 /// An activity that is checked and ready. Making one touches nothing outside the process.
 struct Task {
   std::vector<Effect> effects;
   std::vector<std::string> warnings;
+
+  std::optional<PipelineCall> call;
 
   /// Never called on a rehearsal's task. It may use the Request, which lives as long.
   std::function<Outcome(const ActivityContext&)> run;
@@ -55,7 +62,11 @@ struct Request {
   Node activity;    ///< As it is defined.
   Node properties;  ///< Its `typeProperties`, evaluated, and checked against the kind's.
   const Surroundings& surroundings;
+  Node variables;  ///< As the pipeline declares them.
 };
+
+/// How often, and with what in sight, the activities inside another run.
+enum class Nesting : std::uint8_t { kNone, kPerhaps, kRepeatedly, kForEachItem };
 
 struct ActivityKind {
   std::string_view type;
@@ -63,6 +74,14 @@ struct ActivityKind {
   std::vector<std::string_view> deferred;  ///< Properties that it evaluates itself, if at all.
   bool is_instant = false;                 ///< It waits for nothing, so it needs no thread.
   Result<Task> (*prepare)(const Request&) = nullptr;
+
+  /// If `prepare` fails, finds the problems that it may not have come to.
+  std::vector<Error> (*more_problems)(const Request&) = nullptr;
+
+  Nesting nesting = Nesting::kNone;
+
+  /// The lists of activities in its `typeProperties`, which Flow knows by their positions.
+  Result<std::vector<Node>> (*bodies)(const Node&) = nullptr;
 };
 
 }  // namespace haul

@@ -1,94 +1,21 @@
 #include "pipeline/pipeline.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <array>
+#include <set>
 
 #include "base/text.h"
-#include "factory/parameters.h"
-#include "types/calendar.h"
-#include "types/time_text.h"
+#include "pipeline/activities/kinds.h"
+#include "pipeline/name_check.h"
 
 namespace haul {
 namespace {
 
-using namespace std::chrono_literals;
-
-const Properties kActivity = {.used = {"name", "type", "typeProperties", "dependsOn", "policy",
-                                       "inputs", "outputs", "state", "onInactiveMarkAs"},
-                              .cosmetic = {"description", "userProperties", "linkedServiceName"}};
-const Properties kPolicy = {
-    .used = {"timeout", "retry", "retryIntervalInSeconds", "secureInput", "secureOutput"}};
-
-Result<Json> GlobalParameters(const Factory& factory) {
-  Json values = Json::object();
-  for (const std::string& name : factory.Names(Resource::kFactory)) {
-    const Node declared =
-        HAUL_TRY(factory.Find(Resource::kFactory, name, "")).properties["globalParameters"];
-    for (const std::string& key : KeysOf(declared.json())) {
-      values[key] = declared[key]["value"].json();
-    }
-  }
-  return values;
-}
-
-Result<Scope> ScopeOf(const Pipeline& pipeline, const Factory& factory, Json parameters) {
-  const std::vector<std::string> factories = factory.Names(Resource::kFactory);
-  Json system = {
-      {"DataFactory", factories.empty() ? (factory.folder() / "").parent_path().filename().string()
-                                        : factories[0]},
-      {"Pipeline", pipeline.name},
-      {"RunId", pipeline.run_id},
-      {"GroupId", pipeline.run_id},
-      {"TriggerType", "Manual"},
-      {"TriggerName", "Manual"},
-      {"TriggerId", pipeline.run_id},
-      {"TriggerTime", IsoTimestamp(ToMoment(std::chrono::system_clock::now()))},
-      {"parameters", std::move(parameters)}};
-  system["globalParameters"] = HAUL_TRY(GlobalParameters(factory));
-  return Scope{.pipeline = std::make_shared<const Json>(std::move(system))};
-}
-
-Result<Policy> ReadPolicy(const Node& node) {
-  HAUL_TRY(node.Check(kPolicy));
-  Policy policy;
-  policy.timeout = std::min<std::chrono::seconds>(HAUL_TRY(node["timeout"].DurationOr(12h)),
-                                                  std::chrono::years(10));
-  policy.retries = HAUL_TRY(node["retry"].IntegerOr(0, 0));
-  policy.retry_interval = std::chrono::seconds(
-      HAUL_TRY(node["retryIntervalInSeconds"].IntegerOr(30, 0, kSecondsPerDay)));
-  policy.hides_input = HAUL_TRY(node["secureInput"].BooleanOr(false));
-  policy.hides_output = HAUL_TRY(node["secureOutput"].BooleanOr(false));
-  return policy;
-}
-
-Result<Activity> ReadActivity(const Node& node, const Surroundings& surroundings) {
-  Activity activity;
-  activity.name = HAUL_TRY(node["name"].RequiredText());
-  activity.type = HAUL_TRY(node["type"].RequiredText());
-  // The name becomes a folder of the copy's log.
-  if (activity.name.find_first_of(std::string_view("/\\\0", 3)) != std::string::npos ||
-      activity.name.starts_with('.')) {
-    return node["name"].Invalid("a name cannot start with a dot or hold a slash");
-  }
-  if (HAUL_TRY(node["state"].Choice({"Active", "Inactive"})) == 1) {
-    activity.status_if_inactive = static_cast<Status>(
-        HAUL_TRY(node["onInactiveMarkAs"].Choice({"Succeeded", "Failed", "Skipped"})));
-    return activity;
-  }
-  if (!EqualsIgnoringCase(activity.type, "Copy")) {
-    return node["type"].Unsupported(
-        fmt::format("haul runs only Copy activities, not {}", Quote(activity.type)));
-  }
-  HAUL_TRY(node.Check(kActivity));
-  activity.policy = HAUL_TRY(ReadPolicy(HAUL_TRY(node["policy"].Resolved(surroundings.scope))));
-  const Node input = HAUL_TRY(node["typeProperties"].Resolved(surroundings.scope));
-  HAUL_TRY(input.Check(CopyProperties()));
-  activity.copy = HAUL_TRY(CopyDefinition::From(node, input, surroundings));
-  return activity;
-}
+const Properties kActivity = {
+    .used = {"name", "type", "typeProperties", "dependsOn", "policy", "inputs", "outputs",
+             "linkedServiceName", "state", "onInactiveMarkAs"},
+    .cosmetic = {"description", "userProperties"}};
 
 Result<std::vector<Status>> StatusesOf(const Node& conditions) {
   std::vector<Status> statuses;
@@ -105,93 +32,177 @@ Result<std::vector<Status>> StatusesOf(const Node& conditions) {
   return statuses;
 }
 
-/// Reads activities depth first, so that each comes after those that it depends on.
-class ActivityReader {
+/// Puts a body's activities in order, depth first, so that each comes after those it depends on.
+class Sorter {
  public:
-  ActivityReader(std::vector<Node> nodes, const Surroundings& surroundings)
-      : nodes_(std::move(nodes)), surroundings_(surroundings), places_(nodes_.size(), kUnread) {}
+  Sorter(Body unsorted, std::vector<Error>& problems)
+      : unsorted_(std::move(unsorted)), problems_(problems), places_(unsorted_.size(), kUnplaced) {
+    for (const Activity& activity : unsorted_) names_.push_back(activity.name);
+  }
 
-  Result<std::vector<Activity>> ReadAll() {
-    constexpr std::size_t kMostActivities = 1000;
-    for (const Node& node : nodes_) {
-      const std::string name = HAUL_TRY(node["name"].RequiredText());
-      if (IndexOf(name) < names_.size()) {
-        return node["name"].Invalid(fmt::format("two activities are called {}", Quote(name)));
-      }
-      if (names_.size() == kMostActivities) {
-        return node.Invalid(fmt::format("a pipeline has at most {} activities", kMostActivities));
-      }
-      names_.push_back(name);
-    }
-    for (std::size_t i = 0; i < nodes_.size(); ++i) std::ignore = HAUL_TRY(PlaceOf(i));
-    return std::move(ordered_);
+  Body Sort() {
+    for (std::size_t i = 0; i < unsorted_.size(); ++i) Place(i);
+    return std::move(sorted_);
   }
 
  private:
-  static constexpr std::size_t kUnread = SIZE_MAX;
-  static constexpr std::size_t kBeingRead = SIZE_MAX - 1;
+  static constexpr std::size_t kUnplaced = SIZE_MAX;
+  static constexpr std::size_t kBeingPlaced = SIZE_MAX - 1;
 
-  Result<std::size_t> PlaceOf(std::size_t index) {
-    const Node& node = nodes_[index];
-    if (places_[index] == kBeingRead) {
-      return node["dependsOn"].Invalid("the activity ends up depending on itself");
+  void Place(std::size_t index) {
+    if (places_[index] != kUnplaced) return;
+    places_[index] = kBeingPlaced;
+    Activity& activity = unsorted_[index];
+    if (const Result<> linked = Link(activity); !linked) {
+      problems_.push_back(activity.Owning(linked.error()));
     }
-    if (places_[index] != kUnread) return places_[index];
-    places_[index] = kBeingRead;
-    Activity activity =
-        HAUL_TRY(Within("Activity " + Quote(names_[index]), ReadActivity(node, surroundings_)));
-    for (const Node& edge : HAUL_TRY(node["dependsOn"].Elements())) {
+    places_[index] = sorted_.size();
+    for (const Dependency& dependency : activity.dependencies) {
+      sorted_[dependency.activity].dependents.push_back(sorted_.size());
+    }
+    sorted_.push_back(std::move(activity));
+  }
+
+  Result<> Link(Activity& activity) {
+    for (const Node& edge : HAUL_TRY(activity.node["dependsOn"].Elements())) {
       const std::string name = HAUL_TRY(edge["activity"].RequiredText());
-      if (IndexOf(name) == names_.size()) {
-        return edge["activity"].Invalid(fmt::format("there is no activity {}", Quote(name)),
-                                        Suggest(name, names_));
+      const auto found = std::ranges::find_if(
+          names_, [&](const std::string& known) { return EqualsIgnoringCase(known, name); });
+      if (found == names_.end()) {
+        return edge["activity"].Invalid(
+            fmt::format("there is no activity {} beside this one", Quote(name)),
+            Suggest(name, names_));
       }
-      const std::size_t place = HAUL_TRY(PlaceOf(IndexOf(name)));
+      const auto index = static_cast<std::size_t>(found - names_.begin());
+      if (places_[index] == kBeingPlaced) {
+        return edge.Invalid(fmt::format("through {}, it ends up depending on itself", Quote(name)),
+                            "Remove one dependency of the cycle.");
+      }
+      Place(index);
       activity.dependencies.push_back(
-          {.activity = place, .statuses = HAUL_TRY(StatusesOf(edge["dependencyConditions"]))});
+          {.activity = places_[index],
+           .statuses = HAUL_TRY(StatusesOf(edge["dependencyConditions"]))});
     }
-    ordered_.push_back(std::move(activity));
-    return places_[index] = ordered_.size() - 1;
+    return {};
   }
 
-  [[nodiscard]] std::size_t IndexOf(const std::string& name) const {
-    const auto found = std::ranges::find_if(
-        names_, [&](const std::string& known) { return EqualsIgnoringCase(known, name); });
-    return static_cast<std::size_t>(found - names_.begin());
-  }
-
-  std::vector<Node> nodes_;
-  const Surroundings& surroundings_;
+  Body unsorted_;
+  std::vector<Error>& problems_;
   std::vector<std::string> names_;
-  std::vector<std::size_t> places_;  // In `ordered_`.
-  std::vector<Activity> ordered_;
+  std::vector<std::size_t> places_;  // In `sorted_`.
+  Body sorted_;
+};
+
+class Reader {
+ public:
+  Reader(Pipeline& pipeline, const Factory& factory)
+      : pipeline_(pipeline), stand_ins_(factory.bindings()["activities"]) {}
+
+  Result<Body> ReadBody(const Node& list, int depth) {
+    Body body;
+    for (const Node& node : HAUL_TRY(list.Elements())) {
+      if (depth > kMaxNesting) {
+        return list.Invalid(fmt::format("activities nest {} deep at most", kMaxNesting));
+      }
+      if (++count_ > kMaxActivities) {
+        return list.Invalid(fmt::format("a pipeline has at most {} activities", kMaxActivities));
+      }
+      Activity& activity = body.emplace_back(Activity{.node = node});
+      std::vector<Error> errors;
+      if (const Result<> read = Read(activity, depth, errors); !read)
+        errors.push_back(read.error());
+      activity.is_readable = errors.empty();
+      for (const Error& error : errors) pipeline_.problems.push_back(activity.Owning(error));
+    }
+    return Sorter(std::move(body), pipeline_.problems).Sort();
+  }
+
+ private:
+  Result<> Read(Activity& activity, int depth, std::vector<Error>& errors) {
+    const Node& node = activity.node;
+    HAUL_TRY(ReadName(activity));
+    activity.type = HAUL_TRY(node["type"].RequiredText());
+    if (HAUL_TRY(node["state"].Choice({"Active", "Inactive"})) == 1) {
+      activity.inactive_mark = static_cast<Status>(
+          HAUL_TRY(node["onInactiveMarkAs"].Choice({"Succeeded", "Failed", "Skipped"})));
+      return {};
+    }
+    const Node own = stand_ins_[fmt::format("{}/{}", pipeline_.name, activity.name)];
+    activity.stand_in = own.exists() ? own : stand_ins_[activity.name];
+    if (activity.stand_in.exists()) {
+      // Of an activity that is replaced, only a command gets to see anything.
+      activity.is_instant = false;
+      CollectUses(activity.stand_in, activity.uses, errors);
+      if (activity.stand_in["command"].exists()) CollectOwnUses(activity, errors);
+      return {};
+    }
+    activity.kind = FindActivityKind(activity.type);
+    CollectOwnUses(activity, errors);
+    if (activity.kind == nullptr) {
+      return node["type"].Unsupported(
+          fmt::format("haul has no activities of type {}", Quote(activity.type)),
+          "A command or a fixed output can stand in for it, under activities in haul.json.");
+    }
+    HAUL_TRY(ReadBodies(activity, depth));
+    return node.Check(kActivity);
+  }
+
+  Result<> ReadName(Activity& activity) {
+    const Node name = activity.node["name"];
+    activity.name = HAUL_TRY(name.RequiredText());
+    // The name becomes a folder of a copy's log.
+    if (activity.name.find_first_of(std::string_view("/\\\0", 3)) != std::string::npos ||
+        activity.name.starts_with('.')) {
+      return name.Invalid("a name cannot start with a dot or hold a slash");
+    }
+    if (names_.insert(ToLower(activity.name)).second) return {};
+    return name.Invalid(fmt::format("two activities are called {}", Quote(activity.name)));
+  }
+
+  static void CollectOwnUses(Activity& activity, std::vector<Error>& errors) {
+    for (const char* key : {"inputs", "outputs", "linkedServiceName", "policy"}) {
+      CollectUses(activity.node[key], activity.uses, errors);
+    }
+    const Node properties = activity.node["typeProperties"];
+    for (const std::string& key : KeysOf(properties.json())) {
+      const bool is_body = ToLower(key).ends_with("activities") || EqualsIgnoringCase(key, "cases");
+      if (!is_body) CollectUses(properties[key], activity.uses, errors);
+    }
+  }
+
+  Result<> ReadBodies(Activity& activity, int depth) {
+    activity.is_instant = activity.kind->is_instant;
+    if (activity.kind->bodies == nullptr) return {};
+    for (const Node& list : HAUL_TRY(activity.kind->bodies(activity.node["typeProperties"]))) {
+      const Body& body = activity.bodies.emplace_back(HAUL_TRY(ReadBody(list, depth + 1)));
+      activity.is_instant &= std::ranges::all_of(body, &Activity::is_instant);
+    }
+    return {};
+  }
+
+  Pipeline& pipeline_;
+  Node stand_ins_;
+  std::set<std::string> names_;
+  std::size_t count_ = 0;
 };
 
 }  // namespace
 
-std::string_view StatusName(Status status) {
-  constexpr std::array kNames = {"Succeeded", "Failed",    "Skipped",
-                                 "TimedOut",  "Cancelled", "Inactive"};
-  return kNames.at(std::to_underlying(status));
-}
+Error Activity::Owning(const Error& error) const { return error.Within("Activity " + Quote(name)); }
 
-Result<Pipeline> Pipeline::Prepare(const Factory& factory, const std::string& name,
-                                   const std::vector<std::string>& assignments,
-                                   const Connectors& connectors, const Bindings& bindings,
-                                   Secrets& secrets) {
-  const Definition definition = HAUL_TRY(factory.Find(Resource::kPipeline, name, ""));
-  const Node properties = HAUL_TRY(definition.properties.RequiredObject());
-  Pipeline pipeline{.name = definition.name, .run_id = NewGuid()};
-  const Node arguments = HAUL_TRY(ParseArguments(properties["parameters"], assignments));
-  const Scope scope = HAUL_TRY(ScopeOf(
-      pipeline, factory, HAUL_TRY(BindParameters(properties["parameters"], arguments, secrets))));
-  const Surroundings surroundings = {.factory = factory,
-                                     .connectors = connectors,
-                                     .bindings = bindings,
-                                     .scope = scope,
-                                     .secrets = secrets};
-  pipeline.activities = HAUL_TRY(
-      ActivityReader(HAUL_TRY(properties["activities"].Elements()), surroundings).ReadAll());
+Pipeline Pipeline::Read(const Definition& definition, const Factory& factory) {
+  const Node& properties = definition.properties;
+  Pipeline pipeline{.name = definition.name,
+                    .parameters = properties["parameters"],
+                    .variables = properties["variables"]};
+  Result<Body> body = properties.RequiredObject().and_then(
+      [&](auto) { return Reader(pipeline, factory).ReadBody(properties["activities"], 0); });
+  if (body) {
+    pipeline.body = *std::move(body);
+    std::ranges::move(CheckNames(pipeline, factory), std::back_inserter(pipeline.problems));
+  } else {
+    pipeline.problems.push_back(body.error());
+  }
   return pipeline;
 }
 

@@ -1,129 +1,103 @@
 #include "pipeline/run.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/text.h"
-#include "copy/copy.h"
+#include "factory/parameters.h"
+#include "pipeline/activity_runner.h"
+#include "pipeline/system_values.h"
+#include "types/calendar.h"
+#include "types/time_text.h"
 
 namespace haul {
 namespace {
 
-constexpr std::size_t kIoThreadsPerCore = 2;
-
-Status StatusOf(const CopyReport& report) {
-  if (!report.error) return Status::kSucceeded;
-  if (report.error->fault == Fault::kCancelled) return Status::kCancelled;
-  return report.error->fault == Fault::kTimedOut ? Status::kTimedOut : Status::kFailed;
+/// Notes which parameters are secret, and reports the others.
+Result<> RecordParameters(const Launch& launch, const Json& values, RunState& run) {
+  for (const auto& [name, value] : values.items()) {
+    const auto is_it = [&](const std::string& other) { return EqualsIgnoringCase(name, other); };
+    Json shown = value;
+    NoteSecureStrings(value, run.engine.options.secrets);
+    const bool is_secret = HAUL_TRY(ValueType::Of(run.pipeline.parameters[name])).is_secret() ||
+                           std::ranges::any_of(launch.secret_arguments, is_it) ||
+                           run.engine.options.secrets.RedactAll(shown);
+    // ADF reports each as text.
+    run.record.parameters[name] = is_secret ? std::string(Secrets::kMask) : ToText(value);
+    if (is_secret) run.secret_sources.Add(Reference::Kind::kParameter, name);
+    if (FindMember(launch.arguments.json(), name) == nullptr) continue;
+    if (is_secret) {
+      run.record.secret_arguments.push_back(name);
+    } else {
+      run.record.arguments[name] = value;
+    }
+  }
+  return {};
 }
-
-class Runner {
- public:
-  Runner(const Pipeline& pipeline, const RunOptions& options)
-      : pipeline_(pipeline),
-        options_(options),
-        workers_(WorkerPool::AvailableCores()),
-        io_workers_(kIoThreadsPerCore * workers_.size()) {}
-
-  PipelineRun Run() {
-    for (const Activity& activity : pipeline_.activities) {
-      const Status status =
-          IsDue(activity) ? RunActivity(activity) : Record({.activity = &activity});
-      if (status == Status::kCancelled) return Conclude(status, "The run was cancelled.");
-      outcomes_.push_back(status == Status::kTimedOut ? Status::kFailed : status);
-    }
-    const Activity* failed = DecisiveFailure();
-    if (failed == nullptr) return Conclude(Status::kSucceeded, "");
-    const auto& runs = run_.activity_runs;
-    const std::optional<Error>& error =
-        std::ranges::find_last(runs, failed, &ActivityRun::activity).front().report.error;
-    return Conclude(Status::kFailed, fmt::format("Operation on target {} failed: {}", failed->name,
-                                                 error ? ErrorChain(*error)
-                                                       : "it is inactive, and marked as failed."));
-  }
-
- private:
-  [[nodiscard]] bool IsDue(const Activity& activity) const {
-    return std::ranges::all_of(activity.dependencies, [&](const Dependency& dependency) {
-      return std::ranges::contains(dependency.statuses, outcomes_[dependency.activity]);
-    });
-  }
-
-  Status RunActivity(const Activity& activity) {
-    if (!activity.copy) {
-      Record({.activity = &activity, .status = Status::kInactive});
-      return activity.status_if_inactive;
-    }
-    for (std::int64_t retries_left = activity.policy.retries;; --retries_left) {
-      const std::string id = NewGuid();
-      CopyReport report = RunCopy(*activity.copy, ContextFor(activity, id));
-      const Status status = Record({.activity = &activity,
-                                    .id = id,
-                                    .status = StatusOf(report),
-                                    .report = std::move(report)});
-      if (status == Status::kSucceeded || status == Status::kCancelled || retries_left == 0) {
-        return status;
-      }
-      if (!options_.cancellation.Sleep(activity.policy.retry_interval)) return Status::kCancelled;
-    }
-  }
-
-  CopyContext ContextFor(const Activity& activity, const std::string& id) {
-    return {.workers = workers_,
-            .io_workers = io_workers_,
-            .secrets = options_.secrets,
-            .cancellation = options_.cancellation.WithTimeout(activity.policy.timeout),
-            .run = {.pipeline_name = pipeline_.name,
-                    .pipeline_run_id = pipeline_.run_id,
-                    .activity_name = activity.name,
-                    .activity_run_id = id},
-            .state_folder = options_.state_folder,
-            .on_progress = std::bind_front(options_.on_progress, std::cref(activity))};
-  }
-
-  Status Record(ActivityRun run) {
-    if (run.id.empty()) run.id = NewGuid();
-    options_.on_finished(run_.activity_runs.emplace_back(std::move(run)));
-    return run_.activity_runs.back().status;
-  }
-
-  /// ADF's rule: the activities on which nothing depends decide, and for a skipped one its parents.
-  [[nodiscard]] const Activity* DecisiveFailure() const {
-    const std::vector<Activity>& activities = pipeline_.activities;
-    std::vector<bool> has_dependents(activities.size());
-    std::vector<bool> is_exposed(activities.size());
-    const Activity* first = nullptr;
-    for (std::size_t i = activities.size(); i-- > 0;) {
-      const bool decides = !has_dependents[i] || is_exposed[i];
-      if (decides && outcomes_[i] == Status::kFailed) first = &activities[i];
-      for (const Dependency& dependency : activities[i].dependencies) {
-        has_dependents[dependency.activity] = true;
-        if (decides && outcomes_[i] == Status::kSkipped) is_exposed[dependency.activity] = true;
-      }
-    }
-    return first;
-  }
-
-  PipelineRun Conclude(Status status, std::string message) {
-    run_.status = status;
-    run_.message = std::move(message);
-    run_.duration = std::chrono::system_clock::now() - run_.start;
-    return std::move(run_);
-  }
-
-  const Pipeline& pipeline_;
-  const RunOptions& options_;
-  WorkerPool workers_;
-  WorkerPool io_workers_;
-  PipelineRun run_;
-  std::vector<Status> outcomes_;  // As dependencies see them.
-};
 
 }  // namespace
 
-PipelineRun RunPipeline(const Pipeline& pipeline, const RunOptions& options) {
-  return Runner(pipeline, options).Run();
+RunState::RunState(Engine& shared, const Launch& launch, std::shared_ptr<const RunState> caller)
+    : engine(shared),
+      pipeline(*launch.pipeline),
+      parent(std::move(caller)),
+      earlier(launch.earlier),
+      depth(parent ? parent->depth + 1 : 0),
+      record{
+          .id = NewGuid(), .pipeline = pipeline.name, .parent = parent ? &parent->record : nullptr},
+      variables(pipeline.variables) {
+  record.group_id = earlier ? earlier->group_id : record.id;
+  // Paths are often made from it, so a rerun keeps it.
+  record.trigger_time =
+      earlier ? earlier->trigger_time
+              : IsoTimestamp(ToMoment(engine.project.fixed_time.value_or(record.period.start)));
+}
+
+Result<std::shared_ptr<RunState>> RunState::Create(Engine& engine, const Launch& launch,
+                                                   std::shared_ptr<const RunState> parent) {
+  const auto run = std::make_shared<RunState>(engine, launch, std::move(parent));
+  Json values = HAUL_TRY(
+      BindPipelineParameters(run->pipeline.parameters, launch.arguments, engine.options.secrets));
+  HAUL_TRY(RecordParameters(launch, values, *run));
+  run->scope = ScopeOf(engine.project, run->pipeline, std::move(values), &run->record);
+  run->scope.variable = std::bind_front(&Variables::Get, &run->variables);
+  return run;
+}
+
+Result<> RunState::Run(const Cancellation& cancellation) {
+  engine.Tell(&Observer::PipelineStarted, record);
+  Results results;
+  Result<> done =
+      RunBody(pipeline.body, {.run = *this,
+                              .results = results,
+                              .cancellation = cancellation,
+                              .container_id = record.caller_id,
+                              .reusable = earlier ? Reusable::kSuccesses : Reusable::kNothing});
+  record.period.End();
+  record.status = done ? Status::kSucceeded : Status::kFailed;
+  if (!done && done.error().fault == Fault::kCancelled) {
+    record.status = Status::kCancelled;
+    record.message = "The run was cancelled.";
+  } else if (!done) {
+    record.message = engine.options.secrets.Redact(done.error().message);
+  }
+  engine.Tell(&Observer::PipelineEnded, record);
+  return done;
+}
+
+Result<> RunBody(const Body& body, const Position& position) {
+  return Schedule(body, position.run.engine.threads, position.cancellation,
+                  [&](const Activity& activity, bool is_due, bool follows_new) {
+                    return SettleActivity(activity, position, is_due, follows_new);
+                  });
+}
+
+Result<PipelineRun> RunPipeline(const Project& project, const Launch& launch,
+                                const RunOptions& options) {
+  Engine engine{.project = project, .options = options};
+  const std::shared_ptr<RunState> run = HAUL_TRY(RunState::Create(engine, launch, nullptr));
+  std::ignore = run->Run(options.cancellation);
+  engine.unawaited_runs.Join();
+  return run->record;
 }
 
 }  // namespace haul

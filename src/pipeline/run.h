@@ -1,44 +1,36 @@
 #pragma once
 
-#include <chrono>
-#include <functional>
-#include <string>
+#include <filesystem>
+#include <memory>
 #include <vector>
 
-#include "copy/context.h"
-#include "copy/report.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/earlier_run.h"
+#include "pipeline/project.h"
+#include "pipeline/record.h"
 
 namespace haul {
 
-/// One attempt at an activity.
-struct ActivityRun {
-  const Activity* activity = nullptr;
-  std::string id;
-  Status status = Status::kSkipped;
-  CopyReport report;
-};
-
-struct PipelineRun {
-  Status status = Status::kSucceeded;
-  std::string message;
-  std::chrono::system_clock::time_point start = std::chrono::system_clock::now();
-  std::chrono::duration<double> duration{};
-  std::vector<ActivityRun> activity_runs;
-};
+/// How deep ExecutePipeline may go.
+inline constexpr int kMaxCallDepth = 32;
 
 struct RunOptions {
-  const Secrets& secrets;
+  Secrets& secrets;
   Cancellation cancellation;
   std::filesystem::path state_folder;
-  std::function<void(const Activity&, const Progress&)> on_progress;
-  std::function<void(const ActivityRun&)> on_finished;
+  std::vector<Observer*> observers;
 };
 
-/// Runs the activities one at a time, each on all cores.
-PipelineRun RunPipeline(const Pipeline& pipeline, const RunOptions& options);
+/// What starts a run of a pipeline.
+struct Launch {
+  const Pipeline* pipeline = nullptr;
+  Node arguments;
+  std::vector<std::string> secret_arguments;  ///< Beside those that are declared SecureString.
+  std::shared_ptr<const EarlierRun> earlier;  ///< For a rerun.
+};
 
-/// The run in the shapes of ADF's REST API, without secrets.
-Json RunToJson(const Pipeline& pipeline, const PipelineRun& run, const Secrets& secrets);
+/// Runs a pipeline in which CheckPipeline() found nothing to refuse. Returns when it has ended,
+/// along with every pipeline that it started.
+Result<PipelineRun> RunPipeline(const Project& project, const Launch& launch,
+                                const RunOptions& options);
 
 }  // namespace haul

@@ -27,6 +27,16 @@ std::string LocalFolderName(const LinkedService& service) {
   return name;
 }
 
+Result<const StoreConnector*> ConnectorFor(const Node& type,
+                                           std::span<const StoreConnector> connectors) {
+  const std::string name = HAUL_TRY(type.RequiredText());
+  for (const StoreConnector& connector : connectors) {
+    const auto is_it = [&](std::string_view known) { return EqualsIgnoringCase(known, name); };
+    if (std::ranges::any_of(connector.service_types, is_it)) return &connector;
+  }
+  return type.Unsupported(fmt::format("haul has no file store of type {}", Quote(name)));
+}
+
 }  // namespace
 
 Result<std::string> PathOf(const Node& node) {
@@ -49,15 +59,9 @@ Result<Location> Location::From(const Node& location, const StoreConnector& conn
 
 Result<BoundStore> BindStore(const LinkedService& service,
                              std::span<const StoreConnector> connectors, const Bindings& bindings) {
-  const std::string type = HAUL_TRY(service.type.RequiredText());
-  const auto connector = std::ranges::find_if(connectors, [&](const StoreConnector& candidate) {
-    return std::ranges::any_of(candidate.service_types,
-                               [&](auto name) { return EqualsIgnoringCase(name, type); });
-  });
-  if (connector == connectors.end()) {
-    return service.type.Unsupported(fmt::format("haul has no file store of type {}", Quote(type)));
-  }
-  BoundStore bound{.connector = &*connector};
+  const StoreConnector* connector = HAUL_TRY(ConnectorFor(service.type, connectors));
+  BoundStore bound{.connector =
+                       ConnectorFor(service.original_type, connectors).value_or(connector)};
   if (bindings.local_folder && !service.is_bound) {
     bound.store = OpenLocalStore(*bindings.local_folder / LocalFolderName(service));
   } else if (connector->open) {
@@ -65,9 +69,10 @@ Result<BoundStore> BindStore(const LinkedService& service,
     bound.store = HAUL_TRY(connector->open(properties, bindings.factory_folder));
   } else {
     return service.type.Unsupported(
-        fmt::format("haul cannot connect to {}", type),
-        fmt::format("With --local DIR, the folder DIR/{} stands in for it.",
-                    LocalFolderName(service)));
+        fmt::format("haul cannot connect to {}", ToText(service.type.json())),
+        service.is_bound ? "Bind it to a FileServer."
+                         : fmt::format("With --local DIR, the folder DIR/{} stands in for it.",
+                                       LocalFolderName(service)));
   }
   return bound;
 }

@@ -28,7 +28,7 @@ class Selector {
     if (!top) return Fail(WithNearMatch(top.error()));
     if (top->is_folder) {
       HAUL_TRY(Walk(top->path, 0, true));
-    } else if (IsInTime(*top)) {
+    } else if (selection_.IsInTime(*top)) {
       Add(*top, NameOf(top->path));
     }
     std::ranges::sort(files_, {}, &SourceFile::relative_path);
@@ -67,8 +67,8 @@ class Selector {
     for (const Entry& child : *children) {
       const std::string name = NameOf(child.path);
       if (is_top && !name.starts_with(selection_.prefix)) continue;
-      if (!child.is_folder) {
-        if (is_chosen && IsInTime(child) && IsChosenName(name)) {
+      if (!child.is_folder || (!selection_.follows_links && store_.DetailsOf(child.path).is_link)) {
+        if (is_chosen && selection_.IsInTime(child) && IsChosenName(name)) {
           Add(child, RelativeTo(child.path, selection_.folder));
         }
       } else if (is_chosen ? selection_.recursive
@@ -116,11 +116,6 @@ class Selector {
     return selection_.file_pattern.empty() || Matches(name, selection_.file_pattern);
   }
 
-  [[nodiscard]] bool IsInTime(const Entry& entry) const {
-    return entry.modified >= selection_.modified_from &&
-           entry.modified < selection_.modified_before;
-  }
-
   Store& store_;
   const Selection& selection_;
   const Cancellation& cancellation_;
@@ -129,6 +124,15 @@ class Selector {
 };
 
 }  // namespace
+
+std::string Selection::Describe(const Store& store) const {
+  if (!file_list.empty()) return "the files listed in " + store.Describe(file_list);
+  std::string path = folder;
+  for (const std::string& pattern : folder_patterns) path = JoinPath(path, pattern);
+  if (is_one_file()) return store.Describe(JoinPath(path, file_name));
+  return store.Describe(JoinPath(path, prefix + (file_pattern.empty() ? "*" : file_pattern))) +
+         (recursive ? ", in subfolders too" : "");
+}
 
 Result<std::vector<SourceFile>> SelectFiles(Store& store, const Selection& selection,
                                             const Cancellation& cancellation,

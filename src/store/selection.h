@@ -23,6 +23,17 @@ struct Selection {
   /// Whether it names one file, rather than whatever is in a folder or list.
   [[nodiscard]] bool is_one_file() const { return !file_name.empty(); }
 
+  /// For people: the folder, and the name or patterns in it.
+  [[nodiscard]] std::string Describe(const Store& store) const;
+
+  [[nodiscard]] bool IsInTime(const Entry& entry) const {
+    return entry.modified >= modified_from && entry.modified < modified_before;
+  }
+
+  [[nodiscard]] bool has_time_window() const {
+    return modified_from != INT64_MIN || modified_before != INT64_MAX;
+  }
+
   std::string folder;  ///< Up to the first wildcard. The sink keeps what follows it.
   std::vector<std::string> folder_patterns;
   std::string file_name;
@@ -31,6 +42,7 @@ struct Selection {
   std::string file_list;
   bool recursive = true;
   bool ignore_case = false;
+  bool follows_links = true;  ///< If not, a link to a folder counts as a file.
   std::int64_t modified_from = INT64_MIN;
   std::int64_t modified_before = INT64_MAX;
   std::optional<std::string> partition_root;

@@ -64,13 +64,25 @@ def log_settings(level="Warning", reliable=False):
 
 
 class Factory:
-    """One pipeline, `Main`, and one linked service, `Files`, on the factory's parent folder."""
+    """The pipeline `Main`, and one linked service, `Files`, on the factory's parent folder."""
 
-    def __init__(self):
+    def __init__(self, *activities, parameters=None, variables=None):
         self.service = {"type": "FileServer", "typeProperties": {"host": ".."}}
-        self.parameters = {}
-        self.activities = []
+        self.parameters = parameters or {}
+        self.variables = variables or {}
+        self.activities = list(activities)
         self.datasets = {}
+        self.other_pipelines = {}
+        self.bindings = {}
+
+    def add_pipeline(self, name, *activities, **declarations):
+        self.other_pipelines[name] = {"activities": list(activities), **declarations}
+
+    def add_dataset(self, name, changes=TEXT, **arguments):
+        """Returns a reference to it. It is in `in/`, and has a parameter for each argument."""
+        self._add_dataset(name, "in", changes)
+        self.datasets[name]["parameters"] = {key: {"type": "string"} for key in arguments}
+        return reference(name, "Dataset") | {"parameters": arguments}
 
     def add_copy(self, reads=TEXT, writes=TEXT, name="Load", **settings):
         """Returns the activity, whose typeProperties are `settings`.
@@ -92,8 +104,13 @@ class Factory:
         return activity
 
     def save(self, folder):
+        main = {
+            "activities": self.activities,
+            "parameters": self.parameters,
+            "variables": self.variables,
+        }
         resources = {
-            "pipeline": {"Main": {"activities": self.activities, "parameters": self.parameters}},
+            "pipeline": {"Main": main} | self.other_pipelines,
             "dataset": self.datasets,
             "linkedService": {"Files": self.service},
         }
@@ -102,6 +119,8 @@ class Factory:
             for name, properties in by_name.items():
                 text = json.dumps({"name": name, "properties": properties})
                 (folder / kind / f"{name}.json").write_text(text)
+        if self.bindings:
+            (folder / "haul.json").write_text(json.dumps(self.bindings))
 
     def _add_dataset(self, name, folder, changes):
         defaults = TEXT | {"location": {"type": "FileServerLocation", "folderPath": folder}}

@@ -116,6 +116,11 @@ class Workspace:
         self.define(*datasets, **settings)
         return self.run().expect(0)
 
+    def play(self, factory, *arguments, **options):
+        """Saves a factory, and runs its pipeline `Main`."""
+        self.save(factory)
+        return self.run("Main", *arguments, **options)
+
     def run(self, *arguments, **options):
         return self.haul("run", "factory", "--json", *arguments, **options)
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/cancellation.h"
+
+namespace haul {
+
+struct Finished {
+  int status = 0;  ///< As a shell gives it: 128 plus the number of a signal.
+  std::string output;
+  std::string errors;  ///< The end of its standard error.
+};
+
+/// Runs a program, with no shell. If cancelled, or if its output grows past `most_output`, it is
+/// killed along with its children.
+Result<Finished> RunProgram(const std::vector<std::string>& command,
+                            const std::filesystem::path& folder, std::string_view input,
+                            std::size_t most_output, const Cancellation& cancellation);
+
+}  // namespace haul

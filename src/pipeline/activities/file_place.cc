@@ -1,0 +1,44 @@
+#include "pipeline/activities/file_place.h"
+
+#include <algorithm>
+
+#include "factory/legacy.h"
+#include "store/path.h"
+
+namespace haul {
+
+Result<FilePlace> FilePlace::Of(const Node& reference, const Surroundings& surroundings) {
+  FilePlace place;
+  place.dataset = HAUL_TRY(Modernised(HAUL_TRY(DatasetOf(reference, surroundings)), false));
+  place.bound = HAUL_TRY(
+      BindStore(place.dataset.service, surroundings.connectors.stores, surroundings.bindings));
+  place.location =
+      HAUL_TRY(Location::From(place.dataset.type_properties["location"], *place.bound.connector));
+  place.path = JoinPath(place.location.folder, place.location.file_name);
+  return place;
+}
+
+Result<Selection> FilePlace::Select(const Node& store_settings) const {
+  const Node implied = dataset.legacy_settings["selection"];
+  if (!implied.IsSet()) return Selection::From(location, store_settings, *bound.connector);
+  Json both = implied.json();
+  if (store_settings.json().is_object()) both.update(store_settings.json());
+  return Selection::From(location, Node(both, store_settings.where()), *bound.connector);
+}
+
+Result<Dataset> DatasetOf(const Node& reference, const Surroundings& surroundings) {
+  return FollowDataset(surroundings.factory, reference, surroundings.scope, surroundings.secrets);
+}
+
+Result<Json> ChildItemsOf(Store& store, const std::string& folder, const Selection& window) {
+  std::vector<Entry> children = HAUL_TRY(store.List(folder));
+  std::ranges::sort(children, {}, &Entry::path);
+  Json items = Json::array();
+  for (const Entry& child : children) {
+    if (window.has_time_window() && (child.is_folder || !window.IsInTime(child))) continue;
+    items.push_back({{"name", NameOf(child.path)}, {"type", child.is_folder ? "Folder" : "File"}});
+  }
+  return items;
+}
+
+}  // namespace haul

@@ -1,0 +1,178 @@
+#include <fmt/format.h>
+#include <openssl/evp.h>
+
+#include <array>
+
+#include "base/text.h"
+#include "copy/ends.h"
+#include "copy/inventory.h"
+#include "factory/legacy.h"
+#include "pipeline/activities/file_place.h"
+#include "pipeline/activities/kinds.h"
+#include "store/path.h"
+#include "types/calendar.h"
+#include "types/time_text.h"
+
+namespace haul {
+namespace {
+
+// In the order of kFieldNames.
+enum class Item : std::uint8_t {
+  kExists,
+  kItemName,
+  kItemType,
+  kSize,
+  kCreated,
+  kLastModified,
+  kChildItems,
+  kContentMd5,
+  kStructure,
+  kColumnCount
+};
+const std::vector<std::string> kFieldNames = {
+    "exists",       "itemName",   "itemType",   "size",      "created",
+    "lastModified", "childItems", "contentMD5", "structure", "columnCount"};
+
+struct Inquiry {
+  FilePlace place;
+  Selection selection;
+  std::vector<Item> fields;
+  std::shared_ptr<const ReadFormat> format;  // If a field needs the columns.
+};
+
+std::string WholeSecond(std::int64_t nanos) {
+  const std::string text = IsoTimestamp({.seconds = FloorDivide(nanos, kNanosPerSecond)});
+  return text.substr(0, text.find('.')) + 'Z';
+}
+
+Result<Json> Md5Of(const InputFile& file, const Cancellation& cancellation) {
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> state(EVP_MD_CTX_new(),
+                                                                      EVP_MD_CTX_free);
+  if (EVP_DigestInit(state.get(), EVP_md5()) == 0) {
+    return Fail({.code = "NotSupported", .message = "this system's OpenSSL has no MD5"});
+  }
+  std::string chunk;
+  for (std::int64_t offset = 0; offset < file.entry().size; offset += std::ssize(chunk)) {
+    HAUL_TRY(cancellation.Check());
+    chunk.resize(static_cast<std::size_t>(std::min(file.entry().size - offset, 1L << 20)));
+    HAUL_TRY(file.Read(offset, chunk));
+    EVP_DigestUpdate(state.get(), chunk.data(), chunk.size());
+  }
+  std::array<unsigned char, 16> digest{};
+  EVP_DigestFinal(state.get(), digest.data(), nullptr);
+  std::array<unsigned char, 25> base64{};
+  return std::string(base64.begin(),
+                     base64.begin() + EVP_EncodeBlock(base64.data(), digest.data(), digest.size()));
+}
+
+/// Of a folder, its first file's.
+Result<Json> StructureOf(const Inquiry& inquiry, const Cancellation& cancellation) {
+  Store& store = *inquiry.place.bound.store;
+  const std::vector<SourceFile> files = HAUL_TRY(SelectFiles(
+      store, inquiry.selection, cancellation,
+      [](const std::string& /*path*/, const Error& error) -> Result<> { return Fail(error); }));
+  Json columns = Json::array();
+  if (files.empty()) return columns;
+  Result<OpenedRows> opened = OpenRows(store, *inquiry.format, files[0].entry);
+  if (!opened) return Fail(opened.error().Within(store.Describe(files[0].entry.path)));
+  for (const Field& field : opened->rows->schema()) {
+    const std::string type = field.type.Name();
+    columns.push_back({{"name", field.name}, {"type", type.substr(0, type.find('('))}});
+  }
+  return columns;
+}
+
+/// Null where the field does not apply to the item.
+Result<Json> ValueOf(Item field, const Entry& entry, const Inquiry& inquiry,
+                     const Cancellation& cancellation) {
+  Store& store = *inquiry.place.bound.store;
+  switch (field) {
+    case Item::kExists:
+      return true;
+    case Item::kItemName:
+      return NameOf(entry.path);
+    case Item::kItemType:
+      return entry.is_folder ? "Folder" : "File";
+    case Item::kSize:
+      return entry.is_folder ? Json() : Json(entry.size);
+    case Item::kCreated: {
+      const std::optional<std::int64_t> created = store.DetailsOf(entry.path).created;
+      return created ? Json(WholeSecond(*created)) : Json();
+    }
+    case Item::kLastModified:
+      return WholeSecond(entry.modified);
+    case Item::kChildItems:
+      return entry.is_folder ? ChildItemsOf(store, entry.path, inquiry.selection) : Json();
+    case Item::kContentMd5:
+      return entry.is_folder ? Json() : Md5Of(*HAUL_TRY(store.Open(entry.path)), cancellation);
+    case Item::kStructure:
+      return StructureOf(inquiry, cancellation);
+    case Item::kColumnCount:
+      return HAUL_TRY(StructureOf(inquiry, cancellation)).size();
+  }
+  std::unreachable();
+}
+
+Result<Json> Inquire(const Inquiry& inquiry, const Cancellation& cancellation) {
+  Store& store = *inquiry.place.bound.store;
+  Result<Entry> entry = store.Stat(inquiry.place.path);
+  if (entry && !entry->is_folder && !inquiry.selection.IsInTime(*entry)) {
+    entry = Fail({.fault = Fault::kNotFound,
+                  .code = "UserErrorFileNotFound",
+                  .where = store.Describe(entry->path),
+                  .message = "it was not modified in the time that storeSettings give"});
+  }
+  Json output = Json::object();
+  if (entry) {
+    for (const Item field : inquiry.fields) {
+      Json value = HAUL_TRY(ValueOf(field, *entry, inquiry, cancellation));
+      if (!value.is_null()) output[kFieldNames[std::to_underlying(field)]] = std::move(value);
+    }
+  } else if (entry.error().fault != Fault::kNotFound) {
+    return Fail(entry.error());
+  } else if (std::ranges::contains(inquiry.fields, Item::kExists)) {
+    output["exists"] = false;
+  } else {
+    entry.error().remedy = "If it may be absent, add exists to fieldList.";
+    return Fail(entry.error());
+  }
+  AddRuntimeFields(output);
+  return output;
+}
+
+Result<std::shared_ptr<const ReadFormat>> FormatOf(const Request& request) {
+  const Node& properties = request.properties;
+  const Dataset dataset =
+      HAUL_TRY(Modernised(HAUL_TRY(DatasetOf(properties["dataset"], request.surroundings)), true));
+  const Node settings(Json{{"formatSettings", properties["formatSettings"].json()}},
+                      properties.where());
+  const Source source = HAUL_TRY(ReadSource(dataset, settings, request.surroundings));
+  if (!source.format) return properties["fieldList"].Invalid("a Binary dataset has no columns");
+  return source.format;
+}
+
+Result<Task> PrepareGetMetadata(const Request& request) {
+  const Node& properties = request.properties;
+  Inquiry inquiry{.place = HAUL_TRY(FilePlace::Of(properties["dataset"], request.surroundings))};
+  inquiry.selection = HAUL_TRY(inquiry.place.Select(properties["storeSettings"]));
+  for (const Node& name : HAUL_TRY(properties["fieldList"].Elements())) {
+    const Item field =
+        inquiry.fields.emplace_back(static_cast<Item>(HAUL_TRY(name.Choice(kFieldNames))));
+    if (field >= Item::kStructure) inquiry.format = HAUL_TRY(FormatOf(request));
+  }
+  const std::string object = inquiry.place.bound.store->Describe(inquiry.place.path);
+  return Task{.effects = {{.verb = Effect::Verb::kReads, .object = object}},
+              .run = [inquiry = std::move(inquiry)](const ActivityContext& context) {
+                return OutcomeOf(Inquire(inquiry, context.cancellation));
+              }};
+}
+
+}  // namespace
+
+ActivityKind GetMetadataActivity() {
+  return {.type = "GetMetadata",
+          .properties = {.used = {"dataset", "fieldList", "storeSettings", "formatSettings"}},
+          .prepare = PrepareGetMetadata};
+}
+
+}  // namespace haul

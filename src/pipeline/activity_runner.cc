@@ -1,0 +1,289 @@
+#include "pipeline/activity_runner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "pipeline/activity_flow.h"
+#include "pipeline/prepare.h"
+#include "pipeline/system_values.h"
+
+namespace haul {
+namespace {
+
+Status StatusOf(const Outcome& outcome) {
+  if (!outcome.error) return Status::kSucceeded;
+  if (outcome.error->fault == Fault::kCancelled) return Status::kCancelled;
+  return outcome.error->fault == Fault::kTimedOut ? Status::kTimedOut : Status::kFailed;
+}
+
+Json ErrorOf(const Outcome& outcome, const std::string& target) {
+  if (!outcome.error) return nullptr;
+  const Error& error = *outcome.error;
+  const std::string message = error.code == kInnerFailure ? error.message : error.Describe();
+  return {{"errorCode", outcome.error_code.empty() ? error.code : outcome.error_code},
+          {"message", outcome.error_message.empty() ? message : outcome.error_message},
+          {"failureType", error.fault == Fault::kInternal ? "SystemError" : "UserError"},
+          {"target", target},
+          {"details", Json::array()}};
+}
+
+bool IsOutputRead(const Activity& activity, const Pipeline& pipeline) {
+  SecretSources only_this;
+  only_this.Add(Reference::Kind::kActivity, activity.name);
+  bool is_read = false;
+  ForAllIn(pipeline.body, [&](const Activity& each) {
+    is_read |=
+        std::ranges::any_of(each.uses, [&](auto& use) { return only_this.Has(use.reference); });
+  });
+  return is_read;
+}
+
+bool ChangesData(const Task& task) {
+  return task.call || std::ranges::any_of(task.effects, [](const Effect& effect) {
+           return effect.verb != Effect::Verb::kReads && effect.verb != Effect::Verb::kCalls;
+         });
+}
+
+class ActivityRunner {
+ public:
+  ActivityRunner(const Activity& activity, const Position& position)
+      : activity_(activity),
+        position_(position),
+        run_(position.run),
+        engine_(run_.engine),
+        secrets_(engine_.options.secrets),
+        record_{.run = &run_.record,
+                .id = NewGuid(),
+                .name = activity.name,
+                .type = activity.type,
+                .container_id = position.container_id,
+                .iteration = position.iteration,
+                .is_instant = activity.is_instant} {
+    position.results.SkipAllInside(activity);
+  }
+
+  Ending Pass(Status status) {
+    record_.status = status;
+    record_.is_instant = true;
+    position_.results.Set(activity_.name, ResultOf(record_, nullptr, std::nullopt));
+    engine_.Tell(&Observer::ActivityEnded, record_);
+    if (status == Status::kSkipped) return {};
+    return {.status = activity_.inactive_mark.value_or(status),
+            .message = "it is inactive, and marked as failed."};
+  }
+
+  Ending Run(bool may_reuse) {
+    scope_ = run_.scope;
+    scope_.item = position_.item;
+    scope_.activity = std::bind_front(&Results::Get, &position_.results);
+    if (activity_.stand_in.exists()) {
+      record_.stand_in = activity_.stand_in["command"].exists() ? "command" : "output";
+    }
+    if (may_reuse) FindEarlier();
+    Result<Ending> ending = PrepareAndRun();
+    if (ending) return *std::move(ending);
+    record_.is_instant = true;
+    record_.is_reused = false;
+    return Conclude({.output = nullptr, .error = ending.error()});
+  }
+
+ private:
+  /// What it did to the run must be done again, even where its result stands.
+  [[nodiscard]] bool IsReenacted() const {
+    return activity_.is_instant || !activity_.bodies.empty();
+  }
+
+  void FindEarlier() {
+    const auto found = run_.earlier->activities.find(record_.Place());
+    if (found == run_.earlier->activities.end()) return;
+    earlier_ = &found->second;
+    const bool has_failed =
+        earlier_->status == Status::kFailed || earlier_->status == Status::kTimedOut;
+    record_.is_reused = earlier_->status == Status::kSucceeded ||
+                        (has_failed && position_.reusable == Reusable::kEverything);
+  }
+
+  Result<Ending> PrepareAndRun() {
+    if (record_.is_reused && !IsReenacted() &&
+        (earlier_->is_output_whole || !IsOutputRead(activity_, run_.pipeline))) {
+      return Restore();
+    }
+    NoteSecrets();
+    policy_ = HAUL_TRY(Policy::Of(activity_, scope_));
+    const bool has_input = record_.is_reused && IsReenacted() && earlier_->is_input_whole;
+    const Node input = has_input ? Node(earlier_->input, activity_.node["typeProperties"].where())
+                                 : HAUL_TRY(InputOf(activity_, scope_));
+    const Surroundings surroundings = engine_.project.With(scope_, secrets_);
+    const Request request = {.activity = activity_.node,
+                             .properties = input,
+                             .surroundings = surroundings,
+                             .variables = run_.pipeline.variables};
+    const Result<Task> prepared = Prepare(activity_, request);
+    RecordInput(input.json());  // Only now are all the secrets in it known.
+    if (!prepared) return Fail(prepared.error());
+    // History kept its output out. What only reads can fetch that again.
+    if (record_.is_reused && !IsReenacted() && ChangesData(*prepared)) return Restore();
+
+    for (std::int64_t retries_left = activity_.bodies.empty() ? policy_.retries : 0;;
+         --retries_left) {
+      Ending ending = Attempt(*prepared);
+      if (ending.status != Status::kFailed || retries_left == 0) return ending;
+      if (!position_.cancellation.Sleep(policy_.retry_interval))
+        return Ending{.status = Status::kCancelled};
+      record_.id = NewGuid();
+      record_.status = Status::kInProgress;
+      record_.period = {};
+      record_.output = record_.error = nullptr;
+    }
+  }
+
+  void NoteSecrets() {
+    for (const Use& use : activity_.uses) {
+      const bool is_item = use.reference.kind == Reference::Kind::kItem;
+      if (is_item ? position_.is_item_secret : run_.secret_sources.Has(use.reference)) {
+        secret_uses_.push_back(&use);
+      }
+    }
+    NoteSecretValues(secret_uses_, scope_, own_secrets_, secrets_);
+  }
+
+  void RecordInput(const Json& input) {
+    NoteSecureStrings(input, secrets_);
+    record_.input = policy_.hides_input ? Json{{"SecureInput", Secrets::kMask}} : input;
+    if (!secret_uses_.empty() && !policy_.hides_input) {
+      MaskSecretParts(activity_.node["typeProperties"].json(), secret_uses_, record_.input);
+    }
+    const bool is_redacted = secrets_.RedactAll(record_.input);
+    record_.is_input_whole = !is_redacted && secret_uses_.empty() && !policy_.hides_input;
+  }
+
+  [[nodiscard]] Reusable ReusableInside(const Task& task) const {
+    if (record_.is_reused) return Reusable::kEverything;
+    // Iterations are known by their numbers, so the items must surely be the same.
+    const bool is_as_before =
+        earlier_ != nullptr && earlier_->input == record_.input &&
+        (record_.is_input_whole || activity_.nesting() != Nesting::kForEachItem);
+    return is_as_before && (task.call || !activity_.bodies.empty()) ? Reusable::kSuccesses
+                                                                    : Reusable::kNothing;
+  }
+
+  Ending Attempt(const Task& task) {
+    if (!record_.is_instant) engine_.Tell(&Observer::ActivityStarted, record_);
+    const Cancellation cancellation = policy_.timeout
+                                          ? position_.cancellation.WithTimeout(*policy_.timeout)
+                                          : position_.cancellation;
+    const bool handles_secret =
+        !secret_uses_.empty() || policy_.hides_input || policy_.hides_output;
+    ActivityFlow flow({.activity = activity_,
+                       .record = record_,
+                       .position = position_,
+                       .scope = scope_,
+                       .cancellation = cancellation,
+                       .reusable = ReusableInside(task),
+                       .handles_secret = handles_secret});
+    const CopyContext context = {.workers = engine_.workers,
+                                 .io_workers = engine_.io_workers,
+                                 .secrets = secrets_,
+                                 .cancellation = cancellation,
+                                 .run = {.pipeline_name = run_.pipeline.name,
+                                         .pipeline_run_id = run_.record.id,
+                                         .activity_name = activity_.name,
+                                         .activity_run_id = record_.id},
+                                 .state_folder = engine_.options.state_folder,
+                                 .on_progress = [&](const Progress& made) {
+                                   engine_.Tell(&Observer::Progressed, record_, made);
+                                 }};
+    Outcome outcome = task.run({context, flow});
+    // The output of an instant activity is made of its input, as a fixed one is of its expressions.
+    const bool echoes =
+        (activity_.is_instant && activity_.bodies.empty()) || record_.stand_in == "output";
+    policy_.hides_output |= flow.has_secret_output() || (handles_secret && echoes);
+    return Conclude(std::move(outcome));
+  }
+
+  Ending Conclude(Outcome outcome) {
+    record_.period.End();
+    record_.status = StatusOf(outcome);
+    const Json error = ErrorOf(outcome, activity_.name);
+    RecordOutcome(outcome, error);
+    if (policy_.hides_output) run_.secret_sources.Add(Reference::Kind::kActivity, activity_.name);
+    position_.results.Set(activity_.name, ResultOf(record_, error, std::move(outcome.output)));
+    return End();
+  }
+
+  void RecordOutcome(const Outcome& outcome, const Json& error) {
+    const auto redact = [&](const std::string& text) {
+      return secrets_.Redact(own_secrets_.Redact(text));
+    };
+    record_.output = policy_.hides_output ? Json{{"SecureOutput", Secrets::kMask}} : outcome.output;
+    record_.error = error;
+    record_.is_output_whole = !policy_.hides_output;
+    for (const Secrets* secrets : {&own_secrets_, &secrets_}) {
+      record_.is_output_whole &= !secrets->RedactAll(record_.output);
+      secrets->RedactAll(record_.error);
+    }
+    record_.figures = policy_.hides_output ? "" : outcome.figures;
+    record_.notices.clear();
+    std::ranges::transform(outcome.notices, std::back_inserter(record_.notices), redact);
+    const bool has_cause = outcome.error && outcome.error->code != kInnerFailure &&
+                           record_.status != Status::kCancelled;
+    record_.cause = has_cause ? redact(outcome.error->code + ": " + outcome.error->Describe()) : "";
+  }
+
+  Ending Restore() {
+    record_.is_instant = true;
+    record_.status = earlier_->status;
+    record_.input = earlier_->input;
+    record_.output = earlier_->output;
+    record_.error = earlier_->error;
+    record_.is_input_whole = earlier_->is_input_whole;
+    record_.is_output_whole = earlier_->is_output_whole;
+    position_.results.Set(
+        activity_.name,
+        ResultOf(record_, record_.error,
+                 record_.is_output_whole ? std::optional(record_.output) : std::nullopt));
+    if (!record_.is_output_whole && IsOutputRead(activity_, run_.pipeline)) {
+      record_.notices.emplace_back(
+          "warning: Its output was secret, so history lacks it. What reads it will fail.");
+    }
+    return End();
+  }
+
+  Ending End() {
+    engine_.Tell(&Observer::ActivityEnded, record_);
+    const Json* message = FindMember(record_.error, "message");
+    return {.status = record_.status == Status::kTimedOut ? Status::kFailed : record_.status,
+            .message = message != nullptr ? ToText(*message) : "",
+            .is_new = !record_.is_reused};
+  }
+
+  const Activity& activity_;
+  const Position& position_;
+  RunState& run_;
+  Engine& engine_;
+  Secrets& secrets_;
+
+  ActivityRun record_;
+  Scope scope_;
+  Policy policy_;
+  const EarlierActivity* earlier_ = nullptr;
+  std::vector<const Use*> secret_uses_;
+  Secrets own_secrets_;
+};
+
+}  // namespace
+
+Ending SettleActivity(const Activity& activity, const Position& position, bool is_due,
+                      bool follows_new) {
+  ActivityRunner runner(activity, position);
+  if (is_due && !activity.inactive_mark) {
+    return runner.Run(position.reusable != Reusable::kNothing && !follows_new);
+  }
+  Ending ending = runner.Pass(is_due ? Status::kInactive : Status::kSkipped);
+  ending.is_new = follows_new;
+  return ending;
+}
+
+}  // namespace haul

@@ -1,0 +1,51 @@
+#include "pipeline/reference_check.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "pipeline/name_check.h"
+
+namespace haul {
+namespace {
+
+void CheckDataset(const Node& reference, const Factory& factory, std::vector<Error>& errors) {
+  // Preparing the activity reports one that is not there.
+  const Result<Definition> dataset =
+      factory.Find(Resource::kDataset, ToText(reference["referenceName"].json()), "");
+  if (!dataset) return;
+  const Node declared = dataset->properties["parameters"];
+  std::vector<Use> uses;
+  for (const char* key : {"typeProperties", "linkedServiceName"}) {
+    CollectUses(dataset->properties[key], uses, errors);
+  }
+  for (const Use& use : uses) {
+    const auto& [kind, name, is_optional, offset, expression] = use.reference;
+    if (kind != Reference::Kind::kDatasetParameter || name.empty() || is_optional) continue;
+    if (const std::optional<Error> error = CheckDeclared(use, declared.json(), "parameter")) {
+      errors.push_back(*error);
+    } else if (const Node given = reference["parameters"];
+               !given.is_unknown() && FindMember(given.json(), name) == nullptr &&
+               FindMember(declared[name].json(), "defaultValue") == nullptr) {
+      errors.push_back(given
+                           .Invalid(fmt::format("the dataset {} needs a value for its parameter {}",
+                                                Quote(dataset->name), Quote(name)))
+                           .error());
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Error> CheckDatasets(const Request& request) {
+  std::vector<Node> references = {request.properties["dataset"]};
+  for (const char* list : {"inputs", "outputs"}) {
+    std::ranges::move(request.activity[list].Elements().value_or(std::vector<Node>()),
+                      std::back_inserter(references));
+  }
+  std::vector<Error> errors;
+  for (const Node& reference : references)
+    CheckDataset(reference, request.surroundings.factory, errors);
+  return errors;
+}
+
+}  // namespace haul

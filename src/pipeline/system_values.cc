@@ -1,0 +1,59 @@
+#include "pipeline/system_values.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+namespace haul {
+
+Scope ScopeOf(const Project& project, const Pipeline& pipeline, Json parameters,
+              const PipelineRun* run) {
+  const PipelineRun* parent = run != nullptr ? run->parent : nullptr;
+  const PipelineRun blank;
+  const PipelineRun& known = run != nullptr ? *run : blank;
+  const char* trigger_type = parent != nullptr ? "PipelineActivity" : "Manual";
+  Json system = {{"RunId", known.id},
+                 {"GroupId", known.group_id},
+                 {"TriggerType", trigger_type},
+                 {"TriggerName", trigger_type},
+                 {"TriggerId", parent != nullptr ? parent->id : known.group_id},
+                 {"TriggerTime", known.trigger_time},
+                 {"TriggeredByPipelineName", parent != nullptr ? Json(parent->pipeline) : Json()},
+                 {"TriggeredByPipelineRunId", parent != nullptr ? Json(parent->id) : Json()}};
+  Scope scope{.fixed_time = project.fixed_time, .is_rehearsal = run == nullptr};
+  if (scope.is_rehearsal) {
+    for (const auto& [name, value] : system.items()) {
+      value = Unknown(fmt::format("{{pipeline().{}}}", name));
+    }
+  } else {
+    scope.trigger = std::make_shared<const Json>(Json{{"name", trigger_type},
+                                                      {"startTime", known.trigger_time},
+                                                      {"scheduledTime", known.trigger_time},
+                                                      {"outputs", Json::object()}});
+  }
+  system["DataFactory"] = project.factory.Name();
+  system["Pipeline"] = pipeline.name;
+  // A pipeline that reads them has been refused if their file is broken.
+  system["globalParameters"] = project.factory.GlobalParameters().value_or(Json::object());
+  system["parameters"] = std::move(parameters);
+  scope.pipeline = std::make_shared<const Json>(std::move(system));
+  return scope;
+}
+
+Value ResultOf(const ActivityRun& run, Json error, std::optional<Json> output) {
+  const auto duration = std::chrono::floor<std::chrono::milliseconds>(run.period.duration);
+  auto result = std::make_shared<Json>(Json{{"Status", StatusName(run.status)},
+                                            {"StatusCode", error.is_null() ? 200 : 400},
+                                            {"ActivityName", run.name},
+                                            {"ActivityType", run.type},
+                                            {"ActivityRunId", run.id},
+                                            {"PipelineName", run.run->pipeline},
+                                            {"PipelineRunId", run.run->id},
+                                            {"ExecutionStartTime", run.period.StartText()},
+                                            {"ExecutionEndTime", run.period.EndText()},
+                                            {"Duration", fmt::format("{:%T}", duration)},
+                                            {"Error", error}});
+  if (output) (*result)["Output"] = *std::move(output);
+  return result;
+}
+
+}  // namespace haul
