@@ -1,0 +1,88 @@
+#include "net/http_message.h"
+
+#include <fmt/format.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "types/utf8.h"
+
+namespace haul {
+namespace {
+
+bool IsTokenCharacter(char c) {
+  return IsLetter(c) || IsDigit(c) || std::string_view("!#$%&'*+-.^_`|~").contains(c);
+}
+
+bool IsControlCharacter(char c) { return static_cast<unsigned char>(c) < ' ' && c != '\t'; }
+
+/// Empty if the type names none.
+std::string CharsetOf(std::string_view content_type) {
+  constexpr std::string_view kKey = "charset=";
+  const std::string type = ToLower(content_type);
+  if (!type.contains(kKey)) return "";
+  std::string_view name = std::string_view(type).substr(type.find(kKey) + kKey.size());
+  Consume(name, "\"");
+  return {name.begin(), std::ranges::find_if_not(name, IsTokenCharacter)};
+}
+
+}  // namespace
+
+Result<> Header::Validate() const {
+  Error error{.fault = Fault::kBadDefinition, .code = "BadRequest"};
+  if (name.empty() || !std::ranges::all_of(name, IsTokenCharacter)) {
+    error.message = fmt::format("{} cannot be the name of a header", Quote(name));
+    return Fail(error);
+  }
+  if (std::ranges::any_of(value, IsControlCharacter)) {
+    error.message =
+        fmt::format("the header {} holds a line break or a control character", Quote(name));
+    return Fail(error);
+  }
+  return {};
+}
+
+bool Header::Is(std::string_view other_name) const { return EqualsIgnoringCase(name, other_name); }
+
+std::string_view FindHeader(std::span<const Header> headers, std::string_view name) {
+  for (const Header& header : headers) {
+    if (header.Is(name)) return header.value;
+  }
+  return {};
+}
+
+void HttpRequest::SetHeader(const std::string& name, std::string value) {
+  std::erase_if(headers, [&](const Header& given) { return given.Is(name); });
+  headers.push_back({.name = name, .value = std::move(value)});
+}
+
+void HttpRequest::Retarget(Url location) {
+  if (location.origin() != url.origin()) {
+    std::erase_if(headers, [&](const Header& given) { return !body || !given.Is("Content-Type"); });
+    certificate.reset();
+    verifies_server = true;
+  }
+  url = std::move(location);
+}
+
+void HttpRequest::DropBody() {
+  method = "GET";
+  body.reset();
+  std::erase_if(headers, [](const Header& given) { return given.Is("Content-Type"); });
+}
+
+std::string HttpResponse::Text() const {
+  std::string text = body;
+  if (const std::string charset = CharsetOf(FindHeader(headers, "Content-Type"));
+      !charset.empty()) {
+    const icu::UnicodeString decoded(body.data(), static_cast<std::int32_t>(body.size()),
+                                     charset.c_str());
+    if (decoded.isBogus() == 0) text = decoded.toUTF8String<std::string>();
+  }
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  return ValidUtf8(std::move(text));
+}
+
+}  // namespace haul
