@@ -3,16 +3,30 @@
 #include <vector>
 
 #include "base/text.h"
+#include "pipeline/activities/web.h"
 
 namespace haul {
 
 std::span<const ActivityKind> AllActivityKinds() {
   static const std::vector<ActivityKind> kKinds = {
-      AppendVariableActivity(),  CopyActivity(),        DeleteActivity(),
-      ExecutePipelineActivity(), FailActivity(),        FilterActivity(),
-      ForEachActivity(),         GetMetadataActivity(), IfConditionActivity(),
-      LookupActivity(),          SetVariableActivity(), SwitchActivity(),
-      UntilActivity(),           ValidationActivity(),  WaitActivity(),
+      AppendVariableActivity(),
+      AzureFunctionActivity(),
+      CopyActivity(),
+      DeleteActivity(),
+      ExecutePipelineActivity(),
+      FailActivity(),
+      FilterActivity(),
+      ForEachActivity(),
+      GetMetadataActivity(),
+      IfConditionActivity(),
+      LookupActivity(),
+      SetVariableActivity(),
+      SwitchActivity(),
+      UntilActivity(),
+      ValidationActivity(),
+      WaitActivity(),
+      WebActivity(),
+      WebHookActivity(),
   };
   return kKinds;
 }
