@@ -144,7 +144,7 @@ def test_a_secure_parameter_is_never_printed_or_logged(work, file):
     )
     work.save(factory)
     run = work.run("-p", f"key={SECRET}").expect(int(file == SECRET), "***")
-    kept = b"".join((work.files("logs") | files_in(work.home)).values()).decode()
+    kept = b"".join((work.files("logs") | files_in(work.home)).values()).decode("latin-1")
     assert "Load" in kept
     assert "hunter2" not in run.stdout + run.stderr + kept
 

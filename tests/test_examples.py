@@ -52,6 +52,8 @@ def test_await_drop(work, run_example):
 
 def test_load_tables(work, run_example):
     run_example("LoadTables", factory="loads")
-    stock, prices = (work.root / f"demo/Lake/curated/{name}.parquet" for name in ("stock", "prices"))
+    stock, prices = (
+        work.root / f"demo/Lake/curated/{name}.parquet" for name in ("stock", "prices")
+    )
     assert duck.query(f"SELECT sum(quantity) FROM {duck.scan(stock)}") == [(330,)]
     assert duck.query(f"SELECT month(valid_from) FROM {duck.scan(prices)}") == [(4,), (5,)]

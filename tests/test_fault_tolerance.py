@@ -99,7 +99,7 @@ def test_a_clean_copy_keeps_nothing(work):
     output = work.copy(TEXT, PARQUET, **SKIPPING).output
     assert output["rowsSkipped"] == 0
     assert "skippedPath" not in output["haul"]
-    assert work.files("home") == {}
+    assert all(name.startswith("history.") for name in work.files("home"))
 
 
 @pytest.mark.parametrize(

@@ -115,8 +115,12 @@ Result<Dataset> Modernised(Dataset dataset, bool needs_rows) {
 
 Result<Node> ModernisedEnd(const Node& settings, const Dataset& dataset, std::string_view role) {
   const Node& implied = dataset.legacy_settings;
-  if (!implied.exists()) return settings;
+  const bool has_leftover = settings["storeSettings"].exists() && settings["recursive"].exists();
+  if (!implied.exists() && (!has_leftover || settings.is_unknown())) return settings;
   Json end = MembersOf(HAUL_TRY(settings.RequiredObject()));
+  // Where the portal has upgraded a source, it leaves this behind, without effect.
+  if (has_leftover) Take(end, "recursive");
+  if (!implied.exists()) return Node(std::move(end), settings.where());
   Take(end, "type");
   Json store = implied["selection"].json();
   Move(end, {"recursive", "copyBehavior"}, store);

@@ -50,6 +50,7 @@ struct PipelineCall {
 struct Task {
   std::vector<Effect> effects;
   std::vector<std::string> warnings;
+  bool repeats_warnings = false;  ///< In its outcome.
 
   std::optional<PipelineCall> call;
 

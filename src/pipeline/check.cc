@@ -118,17 +118,24 @@ class Checker {
     std::vector<Error> errors;
     std::optional<Task> task =
         Rehearse(activity, rehearsal.pipeline, rehearsal.with_values, errors);
-    // These values may never come to an activity that runs only in some cases.
-    if (!is_certain && !errors.empty()) {
-      errors.clear();
-      task = Rehearse(activity, rehearsal.pipeline, rehearsal.without_values, errors);
+    if (!errors.empty()) {
+      std::vector<Error> regardless;
+      task = Rehearse(activity, rehearsal.pipeline, rehearsal.without_values, regardless);
+      if (regardless.empty()) {
+        for (Error& error : errors) {
+          error.remedy += error.remedy.empty() ? "" : " ";
+          error.remedy += "It comes of the parameters' values.";
+        }
+      }
+      // These values may never come to an activity that runs only in some cases.
+      if (!is_certain) errors = std::move(regardless);
     }
     for (const Error& error : errors) Add(activity.Owning(error), is_certain);
     if (is_certain) CheckParametersHaveValues(activity, rehearsal);
     if (!task) return;
     for (const std::string& warning : task->warnings) {
       Add(activity.Owning({.where = activity.node.where(), .message = warning}), false, false)
-          .is_repeated_by_run = true;
+          .is_repeated_by_run = task->repeats_warnings;
     }
     for (const Effect& effect : task->effects) AddEffect(activity, effect);
     if (task->call) VisitCall(activity, *task->call, is_certain, is_inevitable);

@@ -3,16 +3,32 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "factory/legacy.h"
 #include "pipeline/name_check.h"
 
 namespace haul {
 namespace {
 
-void CheckDataset(const Node& reference, const Factory& factory, std::vector<Error>& errors) {
+/// A missing linked service would hide that the dataset is of no use either.
+void CheckIsOfFiles(const Definition& dataset, const Surroundings& around,
+                    std::vector<Error>& errors) {
+  const Node type = dataset.properties["type"];
+  const Dataset bare = {.type = type, .type_properties = dataset.properties["typeProperties"]};
+  const std::string service =
+      ToText(dataset.properties["linkedServiceName"]["referenceName"].json());
+  if (around.factory.Find(Resource::kLinkedService, service, "")) return;
+  if (Modernised(bare, false).value_or(bare).type_properties["location"].exists()) return;
+  errors.push_back(
+      type.Unsupported(fmt::format("haul has no datasets of type {}", Quote(ToText(type.json()))))
+          .error());
+}
+
+void CheckDataset(const Node& reference, const Surroundings& around, std::vector<Error>& errors) {
   // Preparing the activity reports one that is not there.
   const Result<Definition> dataset =
-      factory.Find(Resource::kDataset, ToText(reference["referenceName"].json()), "");
+      around.factory.Find(Resource::kDataset, ToText(reference["referenceName"].json()), "");
   if (!dataset) return;
+  CheckIsOfFiles(*dataset, around, errors);
   const Node declared = dataset->properties["parameters"];
   std::vector<Use> uses;
   for (const char* key : {"typeProperties", "linkedServiceName"}) {
@@ -43,8 +59,7 @@ std::vector<Error> CheckDatasets(const Request& request) {
                       std::back_inserter(references));
   }
   std::vector<Error> errors;
-  for (const Node& reference : references)
-    CheckDataset(reference, request.surroundings.factory, errors);
+  for (const Node& reference : references) CheckDataset(reference, request.surroundings, errors);
   return errors;
 }
 

@@ -6,8 +6,8 @@
 
 namespace haul {
 
-/// Finds the expressions in an activity's datasets that cannot be evaluated. A rehearsal would take
-/// their values for unknown.
+/// Finds what preparing an activity would miss in its datasets: expressions that cannot be
+/// evaluated, which a rehearsal takes for unknown, and what lies behind a missing linked service.
 std::vector<Error> CheckDatasets(const Request& request);
 
 }  // namespace haul

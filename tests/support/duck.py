@@ -9,6 +9,8 @@ import duckdb
 def _connection():
     connection = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
     connection.execute("SET TimeZone = 'UTC'")
+    # Tests that follow each other can have one path, and the cache would mistake their files.
+    connection.execute("SET enable_external_file_cache = false")
     return connection
 
 

@@ -147,6 +147,7 @@ class Workspace:
     @contextlib.contextmanager
     def paused(self, call, *arguments, step=1):
         """A run that is held just before one of its calls, until it is given to `finish`."""
+        self.home.mkdir(exist_ok=True)  # So that the first mkdir is a copy's.
         environment = fault("pause", step, call)
         with self.start("run", "factory", "--json", *arguments, environment=environment) as process:
             # A byte at a time: what a buffer took past the line would be lost to `finish`.

@@ -36,7 +36,8 @@ Result<std::vector<Node>> BodiesOfSwitch(const Node& properties) {
 Result<Task> PrepareSwitch(const Request& request) {
   const Node on =
       request.properties[request.properties["expression"].exists() ? "expression" : "on"];
-  if (!on.json().is_string() && !on.json().is_number_integer() && !on.is_unknown()) {
+  // Real pipelines count on null taking the default branch.
+  if (on.json().is_structured() || request.properties.json().empty()) {
     return IsNot(on, "a string or an integer");
   }
   const std::vector<Node> cases = HAUL_TRY(request.activity["typeProperties"]["cases"].Elements());

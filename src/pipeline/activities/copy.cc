@@ -85,7 +85,7 @@ std::vector<Effect> EffectsOf(const CopyDefinition& copy) {
 Result<Task> PrepareCopy(const Request& request) {
   CopyDefinition copy =
       HAUL_TRY(CopyDefinition::From(request.activity, request.properties, request.surroundings));
-  Task task{.effects = EffectsOf(copy), .warnings = copy.warnings};
+  Task task{.effects = EffectsOf(copy), .warnings = copy.warnings, .repeats_warnings = true};
   task.run = std::bind_front(Run, std::move(copy));
   return task;
 }
