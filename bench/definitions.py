@@ -62,9 +62,8 @@ def typed_mapping(types: dict[str, str]) -> Json:
     return {"translator": {"type": "TabularTranslator", "mappings": mappings}}
 
 
-def haul_command(haul: str, name: str, source: End, sink: End, settings: Json) -> list[str]:
-    """Saves a factory with this one copy, and gives the command that runs it."""
-    copy = {
+def copy_activity(source: End, sink: End, settings: Json) -> Json:
+    return {
         "name": "Copy",
         "type": "Copy",
         "inputs": [reference("Source", "Dataset")],
@@ -75,15 +74,23 @@ def haul_command(haul: str, name: str, source: End, sink: End, settings: Json) -
             **settings,
         },
     }
+
+
+def save_factory(haul: str, name: str, pipeline: Json, datasets: dict[str, End]) -> list[str]:
+    """Gives the command that runs the pipeline."""
     definitions = {
         "linkedService/Disk": {"type": "FileServer", "typeProperties": {"host": str(HOME)}},
-        "dataset/Source": source.dataset(),
-        "dataset/Sink": sink.dataset(),
-        "pipeline/Bench": {"activities": [copy]},
-    }
+        "pipeline/Bench": pipeline,
+    } | {f"dataset/{dataset}": end.dataset() for dataset, end in datasets.items()}
     factory = HOME / "factories" / name
     for file, properties in definitions.items():
         path = factory / f"{file}.json"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps({"name": path.stem, "properties": properties}, indent=2))
     return [haul, "run", str(factory), "--json"]
+
+
+def haul_command(haul: str, name: str, source: End, sink: End, settings: Json) -> list[str]:
+    """Saves a factory with this one copy, and gives the command that runs it."""
+    pipeline: Json = {"activities": [copy_activity(source, sink, settings)]}
+    return save_factory(haul, name, pipeline, {"Source": source, "Sink": sink})

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from data import OUT, Data, tree
 from definitions import End, Json, haul_command, reference, text, typed_mapping
 from peer_cases import PARQUET_SINK, TREE
+from pipeline_cases import PIPELINE_CASES
 from timing import Check, take_turns
 
 PEAK_MIB = 128 * len(os.sched_getaffinity(0))
@@ -79,4 +80,5 @@ OWN_CASES: dict[str, Callable[[str, Data, int], bool]] = {
     "ten-rows": ten_rows,
     "bad-rows": bad_rows,
     "small-files": small_files,
+    **PIPELINE_CASES,
 }
