@@ -59,11 +59,11 @@ class Interpreter {
   [[nodiscard]] Placed<Value> Follow(const Expression& expression) const {
     Value value = expression.literal;
     if (expression.function != nullptr) value = HAUL_TRY(Invoke(expression));
-    for (const Selection& selection : expression.selections) {
+    for (const Selector& selector : expression.selectors) {
       if (!value || IsUnknown(*value)) return nullptr;
-      const Value key = HAUL_TRY(ValueOf(selection.key));
+      const Value key = HAUL_TRY(ValueOf(selector.key));
       if (IsUnknown(*key)) return nullptr;
-      value = HAUL_TRY(At(selection.key.offset, Select(value, *key, selection.is_optional)));
+      value = HAUL_TRY(At(selector.key.offset, Select(value, *key, selector.is_optional)));
     }
     return value;
   }

@@ -31,21 +31,20 @@ std::string NameIn(const Expression& expression) {
   return name != nullptr && name->is_string() ? name->get<std::string>() : "";
 }
 
-/// A reference to the parameter that the first of `selections` picks, or to all without one.
-Reference ToParameter(Kind kind, std::span<const Selection> selections) {
-  if (selections.empty()) return {.kind = kind};
-  return {
-      .kind = kind, .name = NameIn(selections[0].key), .is_optional = selections[0].is_optional};
+/// A reference to the parameter that the first of `selectors` picks, or to all without one.
+Reference ToParameter(Kind kind, std::span<const Selector> selectors) {
+  if (selectors.empty()) return {.kind = kind};
+  return {.kind = kind, .name = NameIn(selectors[0].key), .is_optional = selectors[0].is_optional};
 }
 
-std::optional<Reference> IntoPipeline(std::span<const Selection> selections) {
-  const std::string member = selections.empty() ? "" : NameIn(selections[0].key);
+std::optional<Reference> IntoPipeline(std::span<const Selector> selectors) {
+  const std::string member = selectors.empty() ? "" : NameIn(selectors[0].key);
   if (member.empty()) return Reference{.kind = Kind::kParameter};
   if (EqualsIgnoringCase(member, "parameters")) {
-    return ToParameter(Kind::kParameter, selections.subspan(1));
+    return ToParameter(Kind::kParameter, selectors.subspan(1));
   }
   if (EqualsIgnoringCase(member, "globalParameters")) {
-    return ToParameter(Kind::kGlobalParameter, selections.subspan(1));
+    return ToParameter(Kind::kGlobalParameter, selectors.subspan(1));
   }
   return std::nullopt;
 }
@@ -57,10 +56,10 @@ std::optional<Reference> ReferenceOf(const Expression& expression) {
   if (accessor == kAccessors.end()) return std::nullopt;
   switch (const Kind kind = accessor->second) {
     case Kind::kParameter:
-      return IntoPipeline(expression.selections);
+      return IntoPipeline(expression.selectors);
     case Kind::kDatasetParameter:
     case Kind::kLinkedServiceParameter:
-      return ToParameter(kind, expression.selections);
+      return ToParameter(kind, expression.selectors);
     case Kind::kVariable:
     case Kind::kActivity:
       return Reference{.kind = kind, .name = NameIn(expression.arguments[0])};
@@ -77,7 +76,7 @@ void Collect(const Expression& expression, std::string_view text, std::vector<Re
     found.push_back(*std::move(reference));
   }
   for (const Expression& argument : expression.arguments) Collect(argument, text, found);
-  for (const Selection& selection : expression.selections) Collect(selection.key, text, found);
+  for (const Selector& selector : expression.selectors) Collect(selector.key, text, found);
 }
 
 }  // namespace

@@ -21,8 +21,8 @@ std::string HeadOf(const Expression& expression) {
   return fmt::format("{}(…)", function->name);
 }
 
-std::string StepOf(const Selection& selection) {
-  const Json* key = selection.key.Constant();
+std::string StepOf(const Selector& selector) {
+  const Json* key = selector.key.Constant();
   if (key == nullptr) return "[…]";
   return key->is_string() ? fmt::format(".{}", TextOf(*key)) : fmt::format("[{}]", Dump(*key));
 }
@@ -31,7 +31,7 @@ std::string StepOf(const Selection& selection) {
 
 std::string SketchOf(const Expression& expression) {
   std::string chain = HeadOf(expression);
-  for (const Selection& selection : expression.selections) chain += StepOf(selection);
+  for (const Selector& selector : expression.selectors) chain += StepOf(selector);
   if (Utf16Length(chain) > kLongestSketch) chain = Utf16Slice(chain, 0, kLongestSketch) + "…";
   std::string sketch = "{";
   for (const char c : chain) {

@@ -94,24 +94,24 @@ class Parser {
       expression.end = Offset();
       SkipBlanks();
       if (rest_.substr(0, 1).find_first_of("?.[") != 0) return expression;
-      expression.selections.push_back(HAUL_TRY(ParseSelection(depth)));
+      expression.selectors.push_back(HAUL_TRY(ParseSelector(depth)));
     }
   }
 
-  Placed<Selection> ParseSelection(int depth) {
-    Selection selection{.is_optional = Take("?")};
+  Placed<Selector> ParseSelector(int depth) {
+    Selector selector{.is_optional = Take("?")};
     if (Take("[")) {
-      selection.key = HAUL_TRY(ParseExpression(depth + 1));
+      selector.key = HAUL_TRY(ParseExpression(depth + 1));
       if (!Take("]")) return Expected("]");
-      return selection;
+      return selector;
     }
     Take(".");  // ADF's older documentation leaves it out after `?`.
     SkipBlanks();
-    selection.key.offset = Offset();
+    selector.key.offset = Offset();
     const std::string_view name = TakeName();
     if (name.empty()) return Expected("the name of a property");
-    selection.key.literal = Share(name);
-    return selection;
+    selector.key.literal = Share(name);
+    return selector;
   }
 
   Placed<Expression> ParsePrimary(int depth) {
@@ -211,7 +211,7 @@ class Parser {
 
 }  // namespace
 
-const Json* Expression::Constant() const { return selections.empty() ? literal.get() : nullptr; }
+const Json* Expression::Constant() const { return selectors.empty() ? literal.get() : nullptr; }
 
 Placed<Expression> ParseString(std::string_view text) { return Parser(text).ParseWhole(); }
 

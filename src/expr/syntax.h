@@ -11,14 +11,14 @@ namespace haul {
 inline constexpr std::size_t kMaxExpressionSize = 8192;
 inline constexpr int kMaxExpressionDepth = 128;
 
-struct Selection;
+struct Selector;
 
-/// A literal or a call, and the selections that follow it.
+/// A literal or a call, and the selectors that follow it.
 struct Expression {
   Value literal;                       ///< Null for a call.
   const Function* function = nullptr;  ///< It takes as many arguments as there are.
   std::vector<Expression> arguments;
-  std::vector<Selection> selections;
+  std::vector<Selector> selectors;
   std::size_t offset = 0;  ///< In the string that was parsed.
   std::size_t end = 0;
 
@@ -27,7 +27,7 @@ struct Expression {
 };
 
 /// `[key]`; `.name` is `['name']`.
-struct Selection {
+struct Selector {
   Expression key;
   bool is_optional = false;  ///< After a `?`.
 };
