@@ -12,7 +12,7 @@ constexpr std::string_view kBytesKey = "$content";
 
 }  // namespace
 
-std::optional<Content> Content::Of(const Json& value) {
+std::optional<BinaryValue> BinaryValue::Of(const Json& value) {
   if (value.size() != 2) return std::nullopt;
   const Json* type = FindMember(value, kTypeKey);
   const Json* encoded = FindMember(value, kBytesKey);
@@ -20,11 +20,11 @@ std::optional<Content> Content::Of(const Json& value) {
     return std::nullopt;
   }
   return DecodeBase64(TextOf(*encoded)).transform([&](std::string decoded) {
-    return Content{.type = type->get<std::string>(), .bytes = std::move(decoded)};
+    return BinaryValue{.type = type->get<std::string>(), .bytes = std::move(decoded)};
   });
 }
 
-Json Content::ToJson() const { return {{kTypeKey, type}, {kBytesKey, EncodeBase64(bytes)}}; }
+Json BinaryValue::ToJson() const { return {{kTypeKey, type}, {kBytesKey, EncodeBase64(bytes)}}; }
 
 std::string EncodeBase64(std::string_view bytes) {
   std::string text(simdutf::base64_length_from_binary(bytes.size()), '\0');

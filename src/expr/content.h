@@ -10,9 +10,9 @@
 
 namespace haul {
 
-struct Content {
+struct BinaryValue {
   /// Nothing if `value` is not such an object.
-  static std::optional<Content> Of(const Json& value);
+  static std::optional<BinaryValue> Of(const Json& value);
 
   [[nodiscard]] Json ToJson() const;
 

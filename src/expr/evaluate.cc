@@ -64,7 +64,7 @@ std::string ToText(const Json& value) {
   if (value.is_null()) return "";
   if (value.is_boolean()) return value.get<bool>() ? "True" : "False";
   if (value.is_number_float()) return FloatToText(value.get<double>());
-  if (auto content = Content::Of(value)) return ValidUtf8(std::move(content->bytes));
+  if (auto content = BinaryValue::Of(value)) return ValidUtf8(std::move(content->bytes));
   return Dump(value);
 }
 

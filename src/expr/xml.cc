@@ -32,7 +32,7 @@ std::string ToString(const xmlChar* text) {
 }
 
 Json Wrap(std::string xml) {
-  return Content{.type = "application/xml;charset=utf-8", .bytes = std::move(xml)}.ToJson();
+  return BinaryValue{.type = "application/xml;charset=utf-8", .bytes = std::move(xml)}.ToJson();
 }
 
 Result<Owned<xmlDoc>> Parse(std::string_view xml) {
@@ -218,7 +218,7 @@ Result<Json> XmlValue(std::string xml) {
 }
 
 std::optional<std::string> XmlIn(const Json& value) {
-  std::optional<Content> content = Content::Of(value);
+  std::optional<BinaryValue> content = BinaryValue::Of(value);
   if (!content || !content->type.contains("xml")) return std::nullopt;
   return std::move(content->bytes);
 }

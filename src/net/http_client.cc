@@ -82,7 +82,7 @@ class Transfer {
     // To libcurl, "Name:" takes one of its own headers away, and "Name;" is an empty one.
     AddHeaderLine("Expect:");
     if (FindHeader(request_.headers, "Content-Type").empty()) AddHeaderLine("Content-Type:");
-    for (const Header& header : request_.headers) {
+    for (const HttpHeader& header : request_.headers) {
       // Only libcurl may say where the body ends.
       if (header.Is("Content-Length") || header.Is("Transfer-Encoding")) continue;
       AddHeaderLine(header.name + (header.value.empty() ? ";" : ": " + header.value));
@@ -167,7 +167,7 @@ Result<HttpResponse> HttpClient::Send(HttpRequest request, const Cancellation& c
 Result<HttpResponse> HttpClient::Exchange(const HttpRequest& request,
                                           const Cancellation& cancellation) {
   HAUL_TRY(CheckGate(request.url.host(), is_live_));
-  for (const Header& header : request.headers) HAUL_TRY(header.Validate());
+  for (const HttpHeader& header : request.headers) HAUL_TRY(header.Validate());
   return Transfer(connections_.get(), request).Complete(cancellation);
 }
 

@@ -29,7 +29,7 @@ std::string CharsetOf(std::string_view content_type) {
 
 }  // namespace
 
-Result<> Header::Validate() const {
+Result<> HttpHeader::Validate() const {
   Error error{.fault = Fault::kBadDefinition, .code = "BadRequest"};
   if (name.empty() || !std::ranges::all_of(name, IsTokenCharacter)) {
     error.message = fmt::format("{} cannot be the name of a header", Quote(name));
@@ -43,23 +43,26 @@ Result<> Header::Validate() const {
   return {};
 }
 
-bool Header::Is(std::string_view other_name) const { return EqualsIgnoringCase(name, other_name); }
+bool HttpHeader::Is(std::string_view other_name) const {
+  return EqualsIgnoringCase(name, other_name);
+}
 
-std::string_view FindHeader(std::span<const Header> headers, std::string_view name) {
-  for (const Header& header : headers) {
+std::string_view FindHeader(std::span<const HttpHeader> headers, std::string_view name) {
+  for (const HttpHeader& header : headers) {
     if (header.Is(name)) return header.value;
   }
   return {};
 }
 
 void HttpRequest::SetHeader(const std::string& name, std::string value) {
-  std::erase_if(headers, [&](const Header& given) { return given.Is(name); });
+  std::erase_if(headers, [&](const HttpHeader& given) { return given.Is(name); });
   headers.push_back({.name = name, .value = std::move(value)});
 }
 
 void HttpRequest::Retarget(Url location) {
   if (location.origin() != url.origin()) {
-    std::erase_if(headers, [&](const Header& given) { return !body || !given.Is("Content-Type"); });
+    std::erase_if(headers,
+                  [&](const HttpHeader& given) { return !body || !given.Is("Content-Type"); });
     certificate.reset();
     verifies_server = true;
   }
@@ -69,7 +72,7 @@ void HttpRequest::Retarget(Url location) {
 void HttpRequest::DropBody() {
   method = "GET";
   body.reset();
-  std::erase_if(headers, [](const Header& given) { return given.Is("Content-Type"); });
+  std::erase_if(headers, [](const HttpHeader& given) { return given.Is("Content-Type"); });
 }
 
 std::string HttpResponse::Text() const {

@@ -11,7 +11,7 @@
 
 namespace haul {
 
-struct Header {
+struct HttpHeader {
   std::string name;
   std::string value;
 
@@ -22,7 +22,7 @@ struct Header {
 };
 
 /// The value of the first header with this name, in any case. Empty if there is none.
-std::string_view FindHeader(std::span<const Header> headers, std::string_view name);
+std::string_view FindHeader(std::span<const HttpHeader> headers, std::string_view name);
 
 struct ClientCertificate {
   std::string pkcs12;
@@ -32,7 +32,7 @@ struct ClientCertificate {
 struct HttpRequest {
   std::string method = "GET";
   Url url;
-  std::vector<Header> headers;
+  std::vector<HttpHeader> headers;
   std::optional<std::string> body;
   std::optional<ClientCertificate> certificate;
   bool verifies_server = true;
@@ -53,7 +53,7 @@ struct HttpRequest {
 struct HttpResponse {
   Url url;  ///< Of the last redirect.
   int status = 0;
-  std::vector<Header> headers;
+  std::vector<HttpHeader> headers;
   std::string body;
 
   [[nodiscard]] bool is_success() const { return status >= 200 && status < 300; }

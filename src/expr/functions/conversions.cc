@@ -82,7 +82,7 @@ Result<Value> ToJson(const Call& call) {
 
 Result<Value> ToXml(const Call& call) {
   if (!call[0].is_string() && !call[0].is_object()) return call.IsNot(0, "a string or an object");
-  const bool is_text = call[0].is_string() || Content::Of(call[0]);
+  const bool is_text = call[0].is_string() || BinaryValue::Of(call[0]);
   return XmlValue(is_text ? ToText(call[0]) : HAUL_TRY(JsonToXml(call[0]))).transform(Share);
 }
 

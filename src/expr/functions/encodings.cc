@@ -12,10 +12,10 @@
 namespace haul {
 namespace {
 
-Content Untyped(std::string bytes) { return {.bytes = std::move(bytes)}; }
+BinaryValue Untyped(std::string bytes) { return {.bytes = std::move(bytes)}; }
 
-Result<Content> FromPlain(const Call& call) {
-  if (auto content = Content::Of(call[0])) return Untyped(std::move(content->bytes));
+Result<BinaryValue> FromPlain(const Call& call) {
+  if (auto content = BinaryValue::Of(call[0])) return Untyped(std::move(content->bytes));
   return Untyped(std::string(HAUL_TRY(call.Text(0))));
 }
 
@@ -24,15 +24,15 @@ Result<std::string> Decoded(const Call& call, std::string_view base64) {
   return call.Refuse("was given text that is not Base64");
 }
 
-Result<Content> FromBase64(const Call& call) {
+Result<BinaryValue> FromBase64(const Call& call) {
   return Decoded(call, HAUL_TRY(call.Text(0))).transform(Untyped);
 }
 
-Result<Content> FromUriComponent(const Call& call) {
+Result<BinaryValue> FromUriComponent(const Call& call) {
   return call.Text(0).transform(DecodePercents).transform(Untyped);
 }
 
-Result<Content> FromDataUri(const Call& call) {
+Result<BinaryValue> FromDataUri(const Call& call) {
   constexpr std::string_view kBase64Mark = ";base64";
   std::string_view uri = HAUL_TRY(call.Text(0));
   if (!Consume(uri, "data:") || !uri.contains(',')) {
@@ -44,21 +44,21 @@ Result<Content> FromDataUri(const Call& call) {
     type.remove_suffix(kBase64Mark.size());
     bytes = HAUL_TRY(Decoded(call, bytes));
   }
-  return Content{.type = std::string(type.empty() ? "text/plain" : type),
-                 .bytes = std::move(bytes)};
+  return BinaryValue{.type = std::string(type.empty() ? "text/plain" : type),
+                     .bytes = std::move(bytes)};
 }
 
-Json AsText(const Content& content) { return ValidUtf8(content.bytes); }
+Json AsText(const BinaryValue& content) { return ValidUtf8(content.bytes); }
 
-Json AsBinary(const Content& content) { return content.ToJson(); }
+Json AsBinary(const BinaryValue& content) { return content.ToJson(); }
 
-Json AsBase64(const Content& content) { return EncodeBase64(content.bytes); }
+Json AsBase64(const BinaryValue& content) { return EncodeBase64(content.bytes); }
 
-Json AsDataUri(const Content& content) {
+Json AsDataUri(const BinaryValue& content) {
   return "data:text/plain;charset=utf-8;base64," + EncodeBase64(content.bytes);
 }
 
-Json AsUriComponent(const Content& content) {
+Json AsUriComponent(const BinaryValue& content) {
   std::string escaped;
   for (const char c : content.bytes) {
     if (IsLetter(c) || IsDigit(c) || std::string_view("-_.~").contains(c)) {
@@ -70,7 +70,7 @@ Json AsUriComponent(const Content& content) {
   return escaped;
 }
 
-template <Result<Content> (*Read)(const Call&), Json (*Present)(const Content&)>
+template <Result<BinaryValue> (*Read)(const Call&), Json (*Present)(const BinaryValue&)>
 Result<Value> Recode(const Call& call) {
   return Share(Present(HAUL_TRY(Read(call))));
 }

@@ -50,7 +50,7 @@ Result<HttpResponse> AwaitResult(HttpResponse response, HttpRequest request, Htt
   return response;
 }
 
-Json HeadersToJson(const std::vector<Header>& headers) {
+Json HeadersToJson(const std::vector<HttpHeader>& headers) {
   Json object = Json::object();
   for (const auto& [name, value] : headers) {
     Json& joined = object[name];

@@ -26,7 +26,7 @@ Result<Url> ReadUrl(const Node& url) {
   return Within(url.where(), Url::Parse(known));
 }
 
-Result<std::vector<Header>> ReadHeaders(const Node& written, Secrets& secrets) {
+Result<std::vector<HttpHeader>> ReadHeaders(const Node& written, Secrets& secrets) {
   // ADF's schema has them as an object, and its pages as text.
   Node given = written;
   if (written.json().is_string()) {
@@ -34,7 +34,7 @@ Result<std::vector<Header>> ReadHeaders(const Node& written, Secrets& secrets) {
     given = Node(ParseJson(ToText(written.json())).value_or(written.json()), written.where());
   }
   if (given.exists()) HAUL_TRY(given.RequiredObject());
-  std::vector<Header> headers;
+  std::vector<HttpHeader> headers;
   for (const std::string& name : KeysOf(given.json())) {
     const Node value = given[name];
     if (value.is_unknown()) continue;
@@ -87,7 +87,7 @@ Result<Json> WebCall::BodyAsObject() const {
 }
 
 void WebCall::SetBody(const Json& value) {
-  std::optional<Content> content = Content::Of(value);
+  std::optional<BinaryValue> content = BinaryValue::Of(value);
   if (!content) {
     std::string text = value.is_boolean() ? Dump(value) : ToText(value);
     const bool is_json = value.is_structured() || ParseJson(text);
