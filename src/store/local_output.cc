@@ -9,6 +9,7 @@ namespace haul {
 namespace {
 
 constexpr std::size_t kBlockBytes = 2 << 20;
+constexpr std::size_t kMostGatheredBytes = 32 << 10;
 
 /// A large file must reach the disk before it is published anyway. Sending it there directly saves
 /// filling the page cache, which can cost as much as making the bytes, and leaves little to flush.
@@ -23,7 +24,10 @@ class LocalOutput final : public OutputFile {
       bytes.remove_prefix(part.size());
       if (block_) {
         std::ranges::copy(part, block_->bytes.data() + filled_);
+      } else if (gathered_.size() + part.size() <= kMostGatheredBytes) {
+        gathered_ += part;
       } else {
+        HAUL_TRY(WriteGathered());
         HAUL_TRY(file_.Write(part));
       }
       filled_ += part.size();
@@ -33,6 +37,7 @@ class LocalOutput final : public OutputFile {
   }
 
   Result<Entry> Close() override {
+    HAUL_TRY(WriteGathered());
     if (block_) {
       fcntl(file_.number(), F_SETFL, 0);  // Only whole blocks can go directly.
       HAUL_TRY(file_.Write({block_->bytes.data(), filled_}));
@@ -47,7 +52,10 @@ class LocalOutput final : public OutputFile {
     std::array<char, kBlockBytes> bytes;
   };
 
+  Result<> WriteGathered() { return file_.Write(std::exchange(gathered_, {})); }
+
   Result<> EndBlock() {
+    HAUL_TRY(WriteGathered());
     filled_ = 0;
     if (block_) return file_.Write({block_->bytes.data(), kBlockBytes});
     if (reuse_ == Reuse::kUnlikely && fcntl(file_.number(), F_SETFL, O_DIRECT) == 0) {
@@ -62,6 +70,7 @@ class LocalOutput final : public OutputFile {
   Descriptor file_;
   std::string path_;
   Reuse reuse_;
+  std::string gathered_;          // Small parts of the first block, which one call then writes.
   std::unique_ptr<Block> block_;  // From the second block on.
   std::size_t filled_ = 0;
 };

@@ -5,7 +5,10 @@
 #include <sys/file.h>
 
 #include <atomic>
+#include <map>
+#include <mutex>
 #include <ranges>
+#include <unordered_set>
 
 #include "base/text.h"
 #include "store/descriptor.h"
@@ -25,18 +28,31 @@ Result<Descriptor> Lock(const fs::path& folder, int flags = 0) {
   return locked;
 }
 
-class LocalStaging final : public Staging {
+/// A hidden folder for staged files. The stagings that one process has in a folder at one time
+/// share it, since making and removing one costs more than a small copy does.
+class Place {
  public:
-  LocalStaging(const fs::path& root, const std::string& folder)
-      : folder_path_(folder),
-        place_path_(JoinPath(folder, JoinPath(kStagingFolder, NewGuid()))),
-        folder_((root / folder / "").parent_path()),
-        place_(root / place_path_) {}
+  static Result<std::shared_ptr<Place>> In(const fs::path& folder) {
+    static std::mutex mutex;
+    static std::map<fs::path, std::weak_ptr<Place>> places;
+    std::unique_lock lock(mutex);
+    std::erase_if(places, [](const auto& each) { return each.second.expired(); });
+    std::shared_ptr<Place> place = places[folder].lock();
+    lock.unlock();
+    if (place && access(place->path().c_str(), F_OK) == 0) return place;
+    place = std::make_shared<Place>(folder);
+    HAUL_TRY(place->Begin());
+    lock.lock();
+    places[folder] = place;
+    return place;
+  }
 
-  LocalStaging(const LocalStaging&) = delete;
-  LocalStaging& operator=(const LocalStaging&) = delete;
+  explicit Place(const fs::path& folder)
+      : folder_(folder), place_(folder / kStagingFolder / NewGuid()) {}
+  Place(const Place&) = delete;
+  Place& operator=(const Place&) = delete;
 
-  ~LocalStaging() override {
+  ~Place() {
     const Result<Descriptor> lock = Lock(folder_);
     if (HasJournal(place_)) return;
     std::error_code ignored;
@@ -45,6 +61,23 @@ class LocalStaging final : public Staging {
     for (const fs::path& made : std::views::reverse(made_folders_)) rmdir(made.c_str());
   }
 
+  [[nodiscard]] const fs::path& path() const { return place_; }
+
+  std::string NewName() { return std::to_string(files_++); }
+
+  Result<> Publish(std::span<const Move> moves) {
+    return PublishMoves(place_, folder_, moves, [this]() -> Result<Descriptor> {
+      Descriptor lock = HAUL_TRY(Lock(folder_));
+      HAUL_TRY(ClearAfterTheDead());  // Or their older files would later replace these.
+      for (; flushed_folders_ < made_folders_.size(); ++flushed_folders_) {
+        HAUL_TRY(
+            HAUL_TRY(Descriptor::Open(made_folders_[flushed_folders_] / "..", O_RDONLY)).Sync());
+      }
+      return lock;
+    });
+  }
+
+ private:
   Result<> Begin() {
     // Another run may remove the empty folder that it made, just as this one enters it.
     Result<> entered = Enter();
@@ -55,28 +88,6 @@ class LocalStaging final : public Staging {
     return entered;
   }
 
-  Result<std::unique_ptr<OutputFile>> Create(Reuse reuse) override {
-    const std::string name = std::to_string(files_++);
-    Descriptor file = HAUL_TRY(Descriptor::Open(place_ / name, O_WRONLY | O_CREAT | O_EXCL));
-    return NewLocalOutput(std::move(file), JoinPath(place_path_, name), reuse);
-  }
-
-  Result<> Publish(std::span<const StagedFile> files) override {
-    if (files.empty()) return {};
-    std::vector<Move> moves;
-    for (const StagedFile& file : files) {
-      moves.push_back(
-          {.staged_name = NameOf(file.hidden.path), .target = RelativeTo(file.path, folder_path_)});
-    }
-    const Descriptor lock = HAUL_TRY(Lock(folder_));
-    HAUL_TRY(ClearAfterTheDead());  // Or their older files would later replace these.
-    for (; flushed_folders_ < made_folders_.size(); ++flushed_folders_) {
-      HAUL_TRY(HAUL_TRY(Descriptor::Open(made_folders_[flushed_folders_] / "..", O_RDONLY)).Sync());
-    }
-    return PublishMoves(place_, folder_, moves);
-  }
-
- private:
   Result<> Enter() {
     fs::path path;
     for (const fs::path& part : folder_) {
@@ -105,7 +116,8 @@ class LocalStaging final : public Staging {
     }
     for (const fs::path& place :
          std::vector<fs::path>(fs::directory_iterator(place_.parent_path(), ignored), {})) {
-      if (fs::is_symlink(place, ignored) || !Lock(place, LOCK_NB)) continue;
+      const bool is_own = place == place_;  // A publish that failed may have left its journal here.
+      if (!is_own && (fs::is_symlink(place, ignored) || !Lock(place, LOCK_NB))) continue;
       if (Result<> finished = HasJournal(place) ? FinishJournal(place, folder_) : Result<>();
           !finished) {
         finished.error().remedy = fmt::format(
@@ -113,28 +125,71 @@ class LocalStaging final : public Staging {
             place.string());
         return finished;
       }
-      fs::remove_all(place, ignored);
+      if (!is_own) fs::remove_all(place, ignored);
     }
     return {};
   }
 
-  std::string folder_path_;  // These two are paths in the store.
-  std::string place_path_;
   fs::path folder_;
   fs::path place_;
   Descriptor ownership_;
   std::vector<fs::path> made_folders_;
-  std::size_t flushed_folders_ = 0;
+  std::atomic<std::size_t> flushed_folders_ = 0;
   std::atomic<std::size_t> files_ = 0;
+};
+
+class LocalStaging final : public Staging {
+ public:
+  LocalStaging(std::shared_ptr<Place> place, const std::string& folder)
+      : place_(std::move(place)),
+        folder_(folder),
+        hidden_folder_(
+            JoinPath(folder, JoinPath(kStagingFolder, place_->path().filename().string()))) {}
+
+  LocalStaging(const LocalStaging&) = delete;
+  LocalStaging& operator=(const LocalStaging&) = delete;
+
+  ~LocalStaging() override {
+    if (unpublished_.empty() || HasJournal(place_->path())) return;
+    for (const std::string& name : unpublished_) unlink((place_->path() / name).c_str());
+  }
+
+  Result<std::unique_ptr<OutputFile>> Create(Reuse reuse) override {
+    const std::string name = place_->NewName();
+    Descriptor file =
+        HAUL_TRY(Descriptor::Open(place_->path() / name, O_WRONLY | O_CREAT | O_EXCL));
+    const std::scoped_lock lock(mutex_);
+    unpublished_.insert(name);
+    return NewLocalOutput(std::move(file), JoinPath(hidden_folder_, name), reuse);
+  }
+
+  Result<> Publish(std::span<const StagedFile> files) override {
+    if (files.empty()) return {};
+    std::vector<Move> moves;
+    for (const StagedFile& file : files) {
+      moves.push_back(
+          {.staged_name = NameOf(file.hidden.path), .target = RelativeTo(file.path, folder_)});
+    }
+    HAUL_TRY(place_->Publish(moves));
+    const std::scoped_lock lock(mutex_);
+    for (const Move& move : moves) unpublished_.erase(move.staged_name);
+    return {};
+  }
+
+ private:
+  std::shared_ptr<Place> place_;
+  std::string folder_;  // These two are paths in the store.
+  std::string hidden_folder_;
+  std::mutex mutex_;
+  std::unordered_set<std::string> unpublished_;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Staging>> BeginLocalStaging(const fs::path& root,
                                                    const std::string& folder) {
-  auto staging = std::make_unique<LocalStaging>(root, folder);
-  HAUL_TRY(staging->Begin());
-  return staging;
+  return std::make_unique<LocalStaging>(HAUL_TRY(Place::In((root / folder / "").parent_path())),
+                                        folder);
 }
 
 }  // namespace haul

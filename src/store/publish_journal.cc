@@ -75,14 +75,20 @@ Result<> Rename(const fs::path& from, const fs::path& to) {
   return {};
 }
 
-Result<> Apply(const fs::path& place, const fs::path& folder, std::span<const Move> moves) {
+/// Returns the folders that have changed.
+Result<std::set<fs::path>> RenameAll(const fs::path& place, const fs::path& folder,
+                                     std::span<const Move> moves) {
   std::set<fs::path> changed;
   for (const std::string& name : FoldersOf(moves)) {
     const fs::path& path = *changed.insert(folder / name).first;
     if (mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) return SystemFailure("create it", path);
   }
   for (const Move& move : moves) HAUL_TRY(Rename(place / move.staged_name, folder / move.target));
-  HAUL_TRY(Flush(place, changed));
+  return changed;
+}
+
+Result<> Apply(const fs::path& place, const fs::path& folder, std::span<const Move> moves) {
+  HAUL_TRY(Flush(place, HAUL_TRY(RenameAll(place, folder, moves))));
   const fs::path journal = place / kJournal;
   if (unlink(journal.c_str()) != 0 && errno != ENOENT) return SystemFailure("delete it", journal);
   return {};
@@ -90,17 +96,22 @@ Result<> Apply(const fs::path& place, const fs::path& folder, std::span<const Mo
 
 }  // namespace
 
-Result<> PublishMoves(const fs::path& place, const fs::path& folder, std::span<const Move> moves) {
+Result<> PublishMoves(const fs::path& place, const fs::path& folder, std::span<const Move> moves,
+                      const std::function<Result<Descriptor>()>& lock_folder) {
   HAUL_TRY(Prepare(place, folder, moves));
+  if (moves.size() == 1) {
+    // One rename needs no journal, and others need not wait while this waits for the disk.
+    HAUL_TRY(Flush(place, {place / moves[0].staged_name}));
+    const auto changed = lock_folder().and_then(
+        [&](const Descriptor& /*lock*/) { return RenameAll(place, folder, moves); });
+    return Flush(place, HAUL_TRY(changed));
+  }
+  const Descriptor lock = HAUL_TRY(lock_folder());
   std::set<fs::path> staged;
   std::string journal = fmt::format("{}{}", kSignature, '\0');
   for (const Move& move : moves) {
     staged.insert(place / move.staged_name);
     journal += move.staged_name + '\0' + move.target + '\0';
-  }
-  if (moves.size() <= 1) {
-    HAUL_TRY(Flush(place, staged));
-    return Apply(place, folder, moves);
   }
   const fs::path draft = place / "journal-draft";
   HAUL_TRY(HAUL_TRY(Descriptor::Open(draft, O_WRONLY | O_CREAT | O_TRUNC)).Write(journal));

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 
-#include "base/error.h"
+#include "store/descriptor.h"
 
 namespace haul {
 
@@ -17,7 +18,8 @@ struct Move {
 /// Makes the staged files durable, renames them into `folder`, and makes that durable.
 /// Before the first of several renames, a journal in `place` lists them all.
 Result<> PublishMoves(const std::filesystem::path& place, const std::filesystem::path& folder,
-                      std::span<const Move> moves);
+                      std::span<const Move> moves,
+                      const std::function<Result<Descriptor>()>& lock_folder);
 
 /// Whether a publish from `place` has begun and not ended.
 bool HasJournal(const std::filesystem::path& place);

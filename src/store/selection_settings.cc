@@ -61,6 +61,8 @@ Result<> ChooseFiles(const Location& location, const Node& settings, Selection& 
   }
   if (const Node folders = settings["wildcardFolderPath"]; folders.IsSet()) {
     SetFolderPattern(location.container, HAUL_TRY(PathOf(folders)), selection);
+  } else if (location.folder.contains('*')) {
+    SetFolderPattern("", location.folder, selection);
   }
   selection.file_pattern = HAUL_TRY(settings["wildcardFileName"].TextOr(""));
   if (selection.file_pattern.empty()) {

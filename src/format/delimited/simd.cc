@@ -251,6 +251,40 @@ void FindAny(std::span<const std::string_view> values, const SpecialBytes& speci
   found.SetEnd(to);
 }
 
+/// Copies `text`, but leaves each `a` or `b` to `handle(from, to)`, which advances both.
+template <typename Handle>
+HWY_INLINE char* CopyAround(std::string_view text, char a, char b, char* to, Handle handle) {
+  const char* from = text.data();
+  for (const char* const end = from + text.size(); from < end;) {
+    const auto left = static_cast<std::size_t>(end - from);
+    const auto plain =
+        static_cast<std::size_t>(std::countr_zero(Find(from, a, b) | ~FirstBits(left)));
+    std::memcpy(to, from, kBlock);
+    from += plain;
+    to += plain;
+    if (plain < kBlock && from < end) handle(from, to);
+  }
+  return to;
+}
+
+char* RemoveEscapes(std::string_view field, const Dialect& dialect, char* start) {
+  const char escapable = dialect.escapable();
+  const char escape = dialect.escape.value_or(escapable);
+  const char* const last = field.data() + field.size() - 1;
+  return CopyAround(field, escape, dialect.quote.value_or(escape), start,
+                    [&](const char*& from, char*& to) {
+                      if (from < last && (from[1] == escapable || from[1] == from[0])) ++from;
+                      *to++ = *from++;
+                    });
+}
+
+char* AddEscapes(std::string_view value, char escape, char escapable, char* start) {
+  return CopyAround(value, escape, escapable, start, [&](const char*& from, char*& to) {
+    *to++ = escape;
+    *to++ = *from++;
+  });
+}
+
 }  // namespace
 }  // namespace haul::delimited::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -261,12 +295,22 @@ namespace haul::delimited {
 HWY_EXPORT(Scan);
 HWY_EXPORT(CountEnds);
 HWY_EXPORT(FindAny);
+HWY_EXPORT(RemoveEscapes);
+HWY_EXPORT(AddEscapes);
 
 bool ScanQuickly(const Window& window, const Dialect& dialect, Tokens& tokens) {
   if (dialect.delimiter.size() > 1 || (!dialect.has_lines() && dialect.row_delimiter.size() > 1)) {
     return false;
   }
   return HWY_DYNAMIC_DISPATCH(Scan)(window, dialect, tokens);
+}
+
+char* Unescape(std::string_view field, const Dialect& dialect, char* to) {
+  return HWY_DYNAMIC_DISPATCH(RemoveEscapes)(field, dialect, to);
+}
+
+char* Escape(std::string_view value, char escape, char escapable, char* to) {
+  return HWY_DYNAMIC_DISPATCH(AddEscapes)(value, escape, escapable, to);
 }
 
 std::int64_t CountLineEnds(std::string_view text) { return HWY_DYNAMIC_DISPATCH(CountEnds)(text); }

@@ -60,6 +60,26 @@ TEST(Simd, QuickScanAgreesWithThePlainOne) {
   });
 }
 
+TEST(Simd, EscapesAsAPlainLoopDoesAndUnescapesAgain) {
+  OnEveryTarget([] {
+    Dice dice(4);
+    for (int trial = 0; trial < 500; ++trial) {
+      const Dialect dialect = {.escape = trial % 2 == 0 ? '"' : '\\'};
+      const std::string value = dice.Text(12, {"a", "\"", "\\", std::string(31, 'x')});
+      std::string expected;
+      for (const char c : value) {
+        if (c == '"' || c == dialect.escape) expected += dialect.escape.value_or(c);
+        expected += c;
+      }
+      Buffer room;
+      char* to = room.Room(expected.size());
+      const char escape = dialect.escape.value_or('"');
+      ASSERT_EQ(std::string(to, Escape(View(BufferOf(value)), escape, '"', to)), expected);
+      ASSERT_EQ(std::string(to, Unescape(View(BufferOf(expected)), dialect, to)), value);
+    }
+  });
+}
+
 TEST(Simd, CountsLineEndsAsAPlainLoopDoes) {
   OnEveryTarget([] {
     Dice dice(2);

@@ -59,7 +59,7 @@ void ScanPlainly(const Window& window, const Dialect& dialect, std::size_t width
 /// bytes, and for quotes anywhere but around whole fields.
 bool ScanQuickly(const Window& window, const Dialect& dialect, Tokens& tokens);
 
-/// Writes the value of a kEscaped field, given without its outer quotes.
+/// Writes the value of a kEscaped field, given without its outer quotes. Both are padded.
 char* Unescape(std::string_view field, const Dialect& dialect, char* to);
 
 }  // namespace haul::delimited

@@ -117,16 +117,38 @@ Lift<Text> LiftBytes(const Type& type) {
                                      : LiftText(type.kind == Kind::kString);
 }
 
+/// Decides which pages the library unpacks. Rows count from the start of the row group.
+struct PageFilter {
+  bool Passes(std::int64_t rows) {
+    begin = std::exchange(end, end + rows);
+    return end <= wanted_row;
+  }
+
+  std::int64_t wanted_row = 0;
+  std::int64_t begin = 0;  // Of the last page.
+  std::int64_t end = 0;
+};
+
 template <typename PhysicalType, typename Value = PhysicalType::c_type>
 class FlatSource final : public ColumnSource {
  public:
-  FlatSource(std::shared_ptr<parquet::ColumnReader> reader, const std::int64_t& rows_to_skip,
+  FlatSource(std::shared_ptr<parquet::ColumnReader> reader, std::shared_ptr<PageFilter> pages,
              Lift<Value> lift)
       : reader_(
             std::static_pointer_cast<parquet::TypedColumnReader<PhysicalType>>(std::move(reader))),
-        lift_(std::move(lift)) {
-    reader_->HasNext();  // Passes the whole pages, which lowers `rows_to_skip`.
-    if (rows_to_skip > 0) reader_->Skip(rows_to_skip);
+        pages_(std::move(pages)),
+        lift_(std::move(lift)) {}
+
+  void SkipTo(std::int64_t row) override {
+    if (row == row_) return;
+    pages_->wanted_row = row;
+    if (row >= pages_->end) {
+      reader_->Skip(pages_->end - row_);
+      reader_->HasNext();  // Passes whole pages, up to the one with the row.
+      row_ = pages_->begin;
+    }
+    reader_->Skip(row - row_);
+    row_ = row;
   }
 
   Column Read(std::size_t rows) override {
@@ -153,6 +175,7 @@ class FlatSource final : public ColumnSource {
     if (rows == 0) {
       throw parquet::ParquetException("a column has fewer values than its row group has rows");
     }
+    row_ += static_cast<std::int64_t>(rows);
     raw_.Resize(static_cast<std::size_t>(count));
     std::uint8_t* present = buffer_.present.Resize(rows);
     if (raw_.size() == rows) {
@@ -188,6 +211,8 @@ class FlatSource final : public ColumnSource {
   }
 
   std::shared_ptr<parquet::TypedColumnReader<PhysicalType>> reader_;
+  std::shared_ptr<PageFilter> pages_;
+  std::int64_t row_ = 0;  // The next to be decoded.
   Lift<Value> lift_;
   Array<std::int16_t> levels_;
   Array<Raw> raw_;
@@ -202,20 +227,16 @@ std::unique_ptr<ColumnSource> NewFlatSource(parquet::RowGroupReader& group, int 
                                             const Type& type, std::int64_t first_row) {
   const parquet::ColumnDescriptor& column = *group.metadata()->schema()->Column(leaf);
   std::unique_ptr<parquet::PageReader> pages = group.GetColumnPageReader(leaf);
-  const auto skip = std::make_shared<std::int64_t>(first_row);
-  if (first_row > 0) {
-    pages->set_data_page_filter(
-        [skip, has_arrived = false](const parquet::DataPageStats& page) mutable {
-          has_arrived = has_arrived || page.num_values > *skip;
-          if (!has_arrived) *skip -= page.num_values;
-          return !has_arrived;
-        });
-  }
+  const auto filter = std::make_shared<PageFilter>();
+  pages->set_data_page_filter(
+      [filter](const parquet::DataPageStats& page) { return filter->Passes(page.num_values); });
   auto reader = parquet::ColumnReader::Make(&column, std::move(pages), arrow::system_memory_pool());
   const auto make = [&]<typename PhysicalType, typename Value>(
                         PhysicalType /*tag*/, Lift<Value> lift) -> std::unique_ptr<ColumnSource> {
-    return std::make_unique<FlatSource<PhysicalType, Value>>(std::move(reader), *skip,
-                                                             std::move(lift));
+    auto source = std::make_unique<FlatSource<PhysicalType, Value>>(std::move(reader), filter,
+                                                                    std::move(lift));
+    source->SkipTo(first_row);
+    return source;
   };
   switch (column.physical_type()) {
     case parquet::Type::BOOLEAN:

@@ -20,6 +20,10 @@ class ColumnSource {
 
   /// At least one row and at most `rows`, valid until the next call.
   virtual Column Read(std::size_t rows) = 0;
+
+  /// Goes on to a later row of the row group, without unpacking the pages between. A nested
+  /// column cannot, and is never asked to.
+  virtual void SkipTo(std::int64_t /*row*/) {}
 };
 
 /// Starts at `first_row`, without unpacking the pages before it.

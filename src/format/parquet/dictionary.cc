@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <array>
+#include <ranges>
 
 namespace haul::pq {
 namespace {
@@ -74,6 +75,21 @@ void Dictionary<Value>::Clear() {
   entries_.Resize(1)[0] = {};
   text_.Clear();
   Rehash(std::max(kFewestSlotBits, slot_bits_ - 1));
+}
+
+template <typename Value>
+void Dictionary<Value>::Prefetch(std::span<const Value> values) const {
+  constexpr std::size_t kAtOnce = 64;
+  constexpr std::size_t kFewEntries = 32;  // Whose lines the first values fetch anyway.
+  if (size() < kFewEntries) return;
+  std::array<const std::uint16_t*, kAtOnce> slots{};
+  for (const auto some : std::views::chunk(values, kAtOnce)) {
+    for (std::size_t i = 0; const Value& value : some) {
+      __builtin_prefetch(slots[i++] = &slots_[SlotOf(KeyOf<Key>(value), slot_bits_)]);
+    }
+    for (const std::uint16_t* slot : std::span(slots).first(some.size()))
+      __builtin_prefetch(&entries_[*slot]);
+  }
 }
 
 template <typename Value>

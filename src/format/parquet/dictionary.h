@@ -19,6 +19,9 @@ class Dictionary {
 
   void Clear();
 
+  /// Starts to fetch what Encode() will need, for a dictionary that has left the cache.
+  void Prefetch(std::span<const Value> values) const;
+
   /// Writes the number of each value. size() must not be able to pass kMostEntries.
   void Encode(std::span<const Value> values, std::uint16_t* numbers);
 

@@ -14,8 +14,8 @@ namespace {
 
 using Text = std::string_view;
 
-/// How many values it takes to judge whether a dictionary pays.
-constexpr std::size_t kSample = 2048;
+/// Pages are this small only where all the columns' dictionaries cannot stay in the cache.
+constexpr std::size_t kPageOfManyColumns = 32 << 10;
 
 /// A value's size in PLAIN encoding, with a byte for a Boolean; 0 if each has its own.
 std::size_t PlainWidth(const parquet::ColumnDescriptor& column) {
@@ -96,6 +96,7 @@ class FlatWriter final : public ChunkWriter {
     pages_.counts.nulls += static_cast<std::int64_t>(column.present.size() - column.count);
     if (has_dictionary_) {
       std::uint16_t* numbers = numbers_.Room(values.size());
+      if (page_bytes_ <= kPageOfManyColumns) dictionary_.Prefetch(values);
       dictionary_.Encode(values, numbers);
       numbers_.SetEnd(numbers + values.size());
     } else {
@@ -139,10 +140,12 @@ class FlatWriter final : public ChunkWriter {
         dictionary_.text_bytes() > 4 * page_bytes_) {
       return false;
     }
+    // The more columns there are, the smaller are their pages and the fewer a row group's rows.
+    const std::size_t most_distinct = page_bytes_ / 4;
+    const std::size_t sample = most_distinct / 16;
     // Among n values drawn from d, about n^2 / 2d repeat an earlier one.
-    constexpr std::size_t kMostDistinct = 32 << 10;
-    return seen < kSample ||
-           (seen - distinct) * 2 * kMostDistinct > seen * std::min(seen, kMostDistinct);
+    return seen < sample ||
+           (seen - distinct) * 2 * most_distinct > seen * std::min(seen, most_distinct);
   }
 
   /// The values so far keep the dictionary if it saves anything. The chunk's later ones are PLAIN.
