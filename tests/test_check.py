@@ -133,3 +133,12 @@ def test_real_factories_load(work):
         assert run.status in (0, 1), run.stderr
         assert run.json["pipelines"]
     assert folders
+
+
+@pytest.mark.parametrize("after", [None, "Each"])
+def test_a_read_of_what_may_have_no_result(work, after):
+    step = set_variable("A", "v", "@activity('Inner').status", after)
+    factory = Factory(
+        for_each("Each", "@range(0, 1)", [wait("Inner")]), step, variables=declared(v="String")
+    )
+    assert kinds(check(work, factory)["Main"]) == ["warning"]

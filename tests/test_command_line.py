@@ -154,7 +154,7 @@ def test_a_secure_parameter_is_hidden_in_a_refusal(work):
     factory.parameters["key"] = {"type": "SecureString"}
     factory.add_copy(parallelCopies=expression("@pipeline().parameters.key"))
     work.save(factory)
-    assert "hunter2" not in work.run("-p", f"key={SECRET}").expect(2, "parallelCopies").stderr
+    assert "hunter2" not in work.run("-p", f"key={SECRET}").expect(1, "parallelCopies").stderr
 
 
 def test_a_linked_services_password_is_never_printed(work):

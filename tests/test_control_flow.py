@@ -290,3 +290,20 @@ def test_ctrl_c_cancels_all_that_is_running(work):
     assert run.json["status"] == "Cancelled"
     assert statuses(run).items() >= {"Load": "Succeeded", "Each": "Cancelled"}.items()
     assert "Never" not in statuses(run)
+
+
+def test_a_handler_can_put_an_error_into_json_text(work):
+    work.put({"other.csv": ""})
+    factory = pipeline()
+    factory.add_copy(at(file="gone.csv"))
+    text = """@json(concat('{"m": "', activity('Load').error.message, '"}')).m"""
+    factory.activities.append(set_variable("H", "text", text, {"Load": "Failed"}))
+    assert "'other.csv'" in work.play(factory).expect(0).output["value"]
+
+
+def test_runs_of_a_child_keep_to_its_concurrency(work):
+    factory = Factory(for_each("Each", "@range(0, 4)", [execute("Call", "Child")]))
+    factory.add_pipeline("Child", activity("Alone", "Custom"), concurrency=1)
+    alone = ["sh", "-c", "mkdir busy && sleep 0.1 && rmdir busy"]
+    factory.bindings = {"activities": {"Alone": {"command": alone}}}
+    work.play(factory).expect(0)

@@ -195,6 +195,8 @@ def deleting(folder, file):
         ("@item()", ""),
         ("@item()", "a.csv"),
         ("in/@{item()}", ""),
+        ("@{toLower('in/sub')}/@{item()}", ""),
+        ("@toLower(concat('in/', item()))", ""),
         ("in", "@item()"),
         ("in", "@concat(item(), ' ')"),
     ],
@@ -210,4 +212,31 @@ def test_delete_refuses_a_path_that_comes_out_empty(work, folder, file):
 def test_delete_takes_a_file_name_that_is_left_empty_on_purpose(work):
     work.put(TREE)
     work.play(deleting("in/sub", "")).expect(0)
+    assert list(work.files("in")) == ["a.csv", "b.txt"]
+
+
+@pytest.mark.parametrize(
+    "settings", [{"wildcardFileName": "@{item()}*"}, {"modifiedDatetimeEnd": "@item()"}]
+)
+def test_delete_refuses_a_filter_that_comes_out_empty(work, settings):
+    work.put(TREE)
+    factory = deleting("in", "")
+    factory.activities[0]["typeProperties"]["activities"][0]["typeProperties"] |= {
+        "storeSettings": settings
+    }
+    work.play(factory).expect(1, "so nothing is deleted")
+    assert list(work.files("in")) == list(TREE)
+
+
+def test_delete_takes_a_path_that_is_given_with_a_last_slash(work):
+    work.put(TREE)
+    work.play(deleting("@pipeline().parameters.path", ""), "-p", "path=in/sub/").expect(0)
+    assert list(work.files("in")) == ["a.csv", "b.txt"]
+
+
+def test_wildcards_in_a_datasets_own_path(work):
+    work.put(TREE)
+    run = play(work, "GetMetadata", at(file="*.csv"), fieldList=["childItems"]).expect(0)
+    assert run.output["childItems"] == [{"name": "a.csv", "type": "File"}]
+    play(work, "Delete", at("in/s*")).expect(0)
     assert list(work.files("in")) == ["a.csv", "b.txt"]

@@ -96,6 +96,56 @@ def test_a_rerun_has_the_earlier_outputs_variables_and_parameters(work):
     assert list(work.files()) == ["a.csv"]
     assert third.json["runGroupId"] == first.json["runId"]
     rerun(work, third).expect(2, "nothing to go on from")
+    rerun(work, first).expect(2, f"its rerun {third.json['runId']} is Succeeded")
+
+
+def test_what_reads_a_changed_parameter_is_repeated(work):
+    work.put({"a": "", "b": ""})
+    factory = Factory(wait("Before"), parameters=declared(p="string"))
+    factory.activities += [
+        for_each(
+            "Each", "@range(0, 1)", [needing(factory, "Read", "@pipeline().parameters.p")], "Before"
+        ),
+        wait("After", 0, "Each"),
+        needing(factory, "Need", "c", "After"),
+    ]
+    second = rerun(work, work.play(factory, "-p", "p=a"), "-p", "p=b")
+    assert [reused(second, name) for name in ("Before", "Read", "After")] == [
+        [True],
+        [False],
+        [False],
+    ]
+
+
+def test_a_rerun_goes_on_with_a_child_that_nothing_waited_for(work):
+    factory = Factory(
+        execute("Call", "Child", waits=False), wait("After", 0, "Call"), fail("Boom", "After")
+    )
+    factory.add_pipeline("Child", needing(factory, "Need", "a"))
+    first = work.play(factory).expect(1)
+    work.put({"a": ""})
+    second = rerun(work, first)
+    assert (
+        work.haul("runs", output_of(second, "Call")["pipelineRunId"], "--json").json["status"]
+        == "Succeeded"
+    )
+    assert reused(second, "After") == [True]
+
+
+def test_a_call_with_a_secret_output_is_repeated_only_if_asked(work):
+    call = activity("Call", "Custom", policy={"secureOutput": True})
+    factory = Factory(call, variables=declared(v="String"))
+    factory.bindings = {"activities": {"Call": {"command": ["sh", "-c", "echo x | tee -a calls"]}}}
+    factory.activities += [
+        needing(factory, "Need", "a", "Call"),
+        set_variable("Use", "v", "@activity('Call').output.stdout", "Need"),
+    ]
+    first = work.play(factory).expect(1)
+    work.put({"a": ""})
+    second = rerun(work, first).expect(1, '--again "Call"')
+    assert work.files("factory")["calls"] == b"x\n"
+    rerun(work, second, "--again", "Call").expect(0)
+    assert work.files("factory")["calls"] == b"x\nx\n"
 
 
 def test_a_rerun_repeats_only_the_iterations_that_failed(work):

@@ -52,7 +52,10 @@ def assert_nothing_leaked(work, run):
             set_variable("B", "b", "@toUpper(variables('a'))", "A"),
             fail("C", "B", "@take(variables('a'), 7)"),
         ],
-        [set_variable("A", "n", f"@int({READ})", "Get")],
+        [
+            set_variable("A", "n", f"@int(toUpper({READ}))", "Get"),
+            set_variable("B", "a", "@activity('A').error.message", {"A": "Failed"}),
+        ],
         [for_each("A", f"@split({READ}, '-')", [fail("B", None, "@toUpper(item())")], "Get")],
         [
             execute("A", "Child", "Get", text=f"@base64({READ})"),
@@ -103,3 +106,9 @@ def test_a_rerun_asks_for_a_secure_parameter(work):
     work.haul("rerun", first.json["runId"]).expect(2, "-p key=VALUE")
     assert_nothing_leaked(work, work.haul("rerun", first.json["runId"], "-p", f"key={SECRET}"))
     assert_nothing_leaked(work, first)
+
+
+def test_the_error_of_a_secure_activity_quotes_no_value(work):
+    factory = with_secret_lookup(work)
+    work.put({"key.csv": f"key\n{SECRET},extra\n"})
+    assert_nothing_leaked(work, work.play(factory, "--junit", "report.xml").expect(1, "line 2"))

@@ -67,10 +67,12 @@ std::vector<std::pair<std::string, std::int64_t>> BlockersOf(const std::vector<C
 Json ToJson(const std::vector<Checked>& all) {
   Json report = {{"pipelines", Json::array()}, {"blockers", Json::array()}};
   for (const auto& [name, findings] : all) {
-    Json& entry = report["pipelines"].emplace_back(Json{{"name", name},
-                                                        {"runnable", findings.is_runnable()},
-                                                        {"problems", Json::array()},
-                                                        {"effects", Json::array()}});
+    Json& entry =
+        report["pipelines"].emplace_back(Json{{"name", name},
+                                              {"runnable", findings.is_runnable()},
+                                              {"parametersNeeded", findings.parameters_needed},
+                                              {"problems", Json::array()},
+                                              {"effects", Json::array()}});
     for (const Problem& problem : findings.problems) {
       const Error& error = problem.error;
       entry["problems"].push_back(
@@ -103,6 +105,9 @@ void PrintPipeline(const Checked& checked, bool is_the_only_one) {
     }
   }
   if (!is_the_only_one) return;
+  for (const std::string& parameter : findings.parameters_needed) {
+    PrintResult(fmt::format("  It takes -p {}=VALUE, which has no default.", parameter));
+  }
   for (const auto& [activity, effect] : findings.effects) {
     PrintResult(fmt::format("  {} {} {}", Quote(activity),
                             kVerbs.at(std::to_underlying(effect.verb)), effect.object));

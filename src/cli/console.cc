@@ -45,7 +45,7 @@ Console::~Console() {
 }
 
 void Console::PipelineEnded(const PipelineRun& run) {
-  if (run.parent == nullptr || !run.caller_id.empty() || run.status != Status::kFailed) return;
+  if (run.parent == nullptr || !run.caller_id.empty() || run.status == Status::kSucceeded) return;
   const std::scoped_lock lock(mutex_);
   tree_.Erase();
   PrintNotice(fmt::format("warning: {} Nothing waited for it, so that fails no other run.",

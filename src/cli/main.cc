@@ -129,6 +129,11 @@ void AddRerun(CLI::App& app, ExitStatus& status) {
       app, "rerun", "Go on from where a run failed or was interrupted", RunCommand, status);
   rerun.add_option("RUN_ID", arguments.earlier_id, "Its start will do")->required();
   AddParameters(rerun, arguments.assignments);
+  rerun
+      .add_option("--again", arguments.repeatable,
+                  "Repeat this activity if its secret output is needed")
+      ->type_name("ACTIVITY")
+      ->allow_extra_args(false);
   AddLive(rerun, arguments.project.is_live);
   AddReports(rerun, arguments);
 }

@@ -59,10 +59,13 @@ class Command {
   Result<> Recall(const std::string& id) {
     History& history = *HAUL_TRY(history_ = History::Open(StateFolder()));
     const History::StoredRun stored = HAUL_TRY(history.Find(id));
-    const std::string status = stored.run.value("status", "");
+    const Json last = HAUL_TRY(history.LastOfGroup(stored)).run;
+    const std::string status = last.value("status", "");
     if (status == StatusName(Status::kSucceeded) || status == StatusName(Status::kInProgress)) {
-      return Node().Invalid(
-          fmt::format("the run's status is {}, so there is nothing to go on from", status));
+      return Node().Invalid(fmt::format(
+          "the status of {} is {}, so there is nothing to go on from",
+          last["runId"] == stored.run["runId"] ? "the run" : "its rerun " + last.value("runId", ""),
+          status));
     }
     const bool is_live = arguments_.project.is_live;
     arguments_.project = ProjectArguments::FromJson(stored.start);
@@ -91,8 +94,10 @@ class Command {
 
   Result<ExitStatus> Start(const Project& project) {
     if (!arguments_.earlier_id) history_ = History::Open(StateFolder());
-    RunOptions options{
-        .secrets = secrets_, .cancellation = cancellation_, .state_folder = StateFolder()};
+    RunOptions options{.secrets = secrets_,
+                       .cancellation = cancellation_,
+                       .state_folder = StateFolder(),
+                       .repeatable = arguments_.repeatable};
     std::optional<HistoryWriter> writer;
     if (history_)
       options.observers.push_back(&writer.emplace(**history_, arguments_.project.ToJson()));
@@ -112,7 +117,7 @@ class Command {
     Json json = ToJson(run);
     json["activityRuns"] = std::move(report.activity_runs);
     PrintResult(arguments_.prints_json ? Dump(json, 2) : Summarise(run));
-    if (run.status == Status::kCancelled) return ExitStatus::kCancelled;
+    if (!cancellation_.Check()) return ExitStatus::kCancelled;
     return run.status == Status::kSucceeded ? ExitStatus::kSucceeded : ExitStatus::kFailed;
   }
 

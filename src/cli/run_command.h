@@ -18,6 +18,7 @@ struct RunArguments {
 
   /// The run to go on from. The factory, the pipeline and its arguments are then that run's.
   std::optional<std::string> earlier_id;
+  std::vector<std::string> repeatable;  ///< As in RunOptions.
 };
 
 ExitStatus RunCommand(RunArguments arguments);

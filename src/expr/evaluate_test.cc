@@ -131,7 +131,7 @@ TEST(Evaluate, RefusesValuesPastTheLimits) {
 }
 
 TEST(Evaluate, ALoopCannotNestAValueWithoutEnd) {
-  for (const Json& step : {Json("@array(item())"), Json::array({"@item()"})}) {
+  for (const Json& step : {Json("@createArray(item())"), Json::array({"@item()"})}) {
     Result<Json> value = Json(1);
     for (int i = 0; value && i < 2 * kMaxJsonDepth; ++i)
       value = Resolve(step, WithItem(*value), "");

@@ -193,7 +193,7 @@ TEST(Conversions, ChangeTypes) {
        {"createArray(bool(0), bool(-2), bool('TRUE'), bool(false))", "[false,true,true,false]"},
        {"createArray(isInt('1'), isInt('1.5'), isFloat('1.5'), isFloat('x'))",
         "[true,false,true,false]"},
-       {"array(array(1))", "[[1]]"},
+       {"array(array(1))", "[1]"},
        {R"(json('{"b": 1, "a": [null]}'))", R"({"b":1,"a":[null]})"},
        {"json(null)", "{}"}});
   ExpectErrors({{"int('1.5')", R"(int() cannot convert "1.5")"},

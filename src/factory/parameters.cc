@@ -28,8 +28,10 @@ constexpr auto kTypes = std::to_array<TypeEntry>({
 });
 
 std::unexpected<Error> Misfit(const Node& place, const Json& value, const ValueType& type) {
-  return place.Invalid(
-      fmt::format("{} is not of the parameter's type, {}", Quote(ToText(value)), type.name()));
+  // An object may hold secrets.
+  return place.Invalid(fmt::format("{} is not of the parameter's type, {}",
+                                   type.is_structured() ? "it" : Quote(ToText(value)),
+                                   type.name()));
 }
 
 }  // namespace

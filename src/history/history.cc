@@ -162,6 +162,14 @@ Result<History::StoredRun> History::Find(const std::string& id) {
        .remedy = fmt::format("haul runs lists those of the last {} days.", kRetention.count())});
 }
 
+Result<History::StoredRun> History::LastOfGroup(const StoredRun& run) {
+  std::vector<StoredRun> later =
+      HAUL_TRY(SelectRuns("SELECT number, record, start FROM runs WHERE number > ? AND record ->> "
+                          "'runGroupId' = ? ORDER BY number DESC LIMIT 1",
+                          {run.number, run.run.value("runGroupId", "")}));
+  return later.empty() ? run : std::move(later[0]);
+}
+
 Result<std::vector<Json>> History::ActivitiesOf(const StoredRun& run) {
   const std::scoped_lock lock(mutex_);
   std::vector<Json> activities;
@@ -177,8 +185,11 @@ Result<std::vector<Json>> History::ActivitiesOf(const StoredRun& run) {
 
 Result<std::shared_ptr<const EarlierRun>> History::ToGoOnFrom(const StoredRun& run) {
   const std::scoped_lock lock(mutex_);
-  auto earlier = std::make_shared<EarlierRun>(run.run.value("runGroupId", ""),
-                                              run.start.value("triggerTime", ""));
+  auto earlier = std::make_shared<EarlierRun>();
+  earlier->status = StatusOf(run.run);
+  earlier->parameters = run.run.value("parameters", Json::object());
+  earlier->group_id = run.run.value("runGroupId", "");
+  earlier->trigger_time = run.start.value("triggerTime", "");
   HAUL_TRY(database_.Run(
       "SELECT place, is_input_whole, is_output_whole, record FROM activity_runs WHERE run = ? "
       "ORDER BY number",

@@ -44,6 +44,9 @@ class History {
   /// The start of an id will do, if only one has it.
   Result<StoredRun> Find(const std::string& id);
 
+  /// Its latest rerun; itself, if it has none.
+  Result<StoredRun> LastOfGroup(const StoredRun& run);
+
   /// In the order in which they ended.
   Result<std::vector<Json>> ActivitiesOf(const StoredRun& run);
 

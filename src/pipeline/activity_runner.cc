@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "pipeline/activity_flow.h"
 #include "pipeline/prepare.h"
+#include "pipeline/recall.h"
 #include "pipeline/system_values.h"
 
 namespace haul {
@@ -18,32 +19,21 @@ Status StatusOf(const Outcome& outcome) {
   return outcome.error->fault == Fault::kTimedOut ? Status::kTimedOut : Status::kFailed;
 }
 
-Json ErrorOf(const Outcome& outcome, const std::string& target) {
+/// Makes a message fit to be told, with `mark` for its quotes.
+using Tell = std::function<std::string(const std::string& message, char mark)>;
+
+Json ErrorOf(const Outcome& outcome, const std::string& target, const Tell& tell) {
   if (!outcome.error) return nullptr;
   const Error& error = *outcome.error;
-  const std::string message = error.code == kInnerFailure ? error.message : error.Describe();
+  std::string message = error.code == kInnerFailure ? error.message : outcome.error_message;
+  if (message.empty()) message = error.Describe();
+  // Handlers put it into JSON text with concat(). A Fail's message is its author's.
+  if (message != error.message) message = tell(message, '\'');
   return {{"errorCode", outcome.error_code.empty() ? error.code : outcome.error_code},
-          {"message", outcome.error_message.empty() ? message : outcome.error_message},
+          {"message", message},
           {"failureType", error.fault == Fault::kInternal ? "SystemError" : "UserError"},
           {"target", target},
           {"details", Json::array()}};
-}
-
-bool IsOutputRead(const Activity& activity, const Pipeline& pipeline) {
-  SecretSources only_this;
-  only_this.Add(Reference::Kind::kActivity, activity.name);
-  bool is_read = false;
-  ForAllIn(pipeline.body, [&](const Activity& each) {
-    is_read |=
-        std::ranges::any_of(each.uses, [&](auto& use) { return only_this.Has(use.reference); });
-  });
-  return is_read;
-}
-
-bool ChangesData(const Task& task) {
-  return task.call || std::ranges::any_of(task.effects, [](const Effect& effect) {
-           return effect.verb != Effect::Verb::kReads && effect.verb != Effect::Verb::kCalls;
-         });
 }
 
 class ActivityRunner {
@@ -67,7 +57,7 @@ class ActivityRunner {
   Ending Pass(Status status) {
     record_.status = status;
     record_.is_instant = true;
-    position_.results.Set(activity_.name, ResultOf(record_, nullptr, std::nullopt));
+    position_.results.Set(activity_.name, ResultOf(record_, std::nullopt));
     engine_.Tell(&Observer::ActivityEnded, record_);
     if (status == Status::kSkipped) return {};
     return {.status = activity_.inactive_mark.value_or(status),
@@ -81,11 +71,10 @@ class ActivityRunner {
     if (activity_.stand_in.exists()) {
       record_.stand_in = activity_.stand_in["command"].exists() ? "command" : "output";
     }
-    if (may_reuse) FindEarlier();
-    Result<Ending> ending = PrepareAndRun();
+    Result<Ending> ending = PrepareAndRun(may_reuse);
     if (ending) return *std::move(ending);
     record_.is_instant = true;
-    record_.is_reused = false;
+    record_.is_reused = recall_.stands = false;
     return Conclude({.output = nullptr, .error = ending.error()});
   }
 
@@ -95,26 +84,19 @@ class ActivityRunner {
     return activity_.is_instant || !activity_.bodies.empty();
   }
 
-  void FindEarlier() {
-    const auto found = run_.earlier->activities.find(record_.Place());
-    if (found == run_.earlier->activities.end()) return;
-    earlier_ = &found->second;
-    const bool has_failed =
-        earlier_->status == Status::kFailed || earlier_->status == Status::kTimedOut;
-    record_.is_reused = earlier_->status == Status::kSucceeded ||
-                        (has_failed && position_.reusable == Reusable::kEverything);
-  }
-
-  Result<Ending> PrepareAndRun() {
-    if (record_.is_reused && !IsReenacted() &&
-        (earlier_->is_output_whole || !IsOutputRead(activity_, run_.pipeline))) {
-      return Restore();
+  Result<Ending> PrepareAndRun(bool may_reuse) {
+    if (may_reuse) {
+      recall_ = HAUL_TRY(Recall(activity_, record_.Place(), position_));
+      record_.is_reused = recall_.stands;
     }
+    const bool is_restorable = recall_.stands && !IsReenacted();
+    if (is_restorable && !recall_.lacks_output) return Restore();
     NoteSecrets();
     policy_ = HAUL_TRY(Policy::Of(activity_, scope_));
-    const bool has_input = record_.is_reused && IsReenacted() && earlier_->is_input_whole;
-    const Node input = has_input ? Node(earlier_->input, activity_.node["typeProperties"].where())
-                                 : HAUL_TRY(InputOf(activity_, scope_));
+    const bool has_input = record_.is_reused && IsReenacted() && recall_.earlier->is_input_whole;
+    const Node input = has_input
+                           ? Node(recall_.earlier->input, activity_.node["typeProperties"].where())
+                           : HAUL_TRY(InputOf(activity_, scope_));
     const Surroundings surroundings = engine_.project.With(scope_, secrets_);
     const Request request = {.activity = activity_.node,
                              .properties = input,
@@ -123,8 +105,8 @@ class ActivityRunner {
     const Result<Task> prepared = Prepare(activity_, request);
     RecordInput(input.json());  // Only now are all the secrets in it known.
     if (!prepared) return Fail(prepared.error());
-    // History kept its output out. What only reads can fetch that again.
-    if (record_.is_reused && !IsReenacted() && ChangesData(*prepared)) return Restore();
+    if (is_restorable && !MayRepeat(activity_, *prepared, engine_.options)) return Restore();
+    if (is_restorable) record_.is_reused = false;
 
     for (std::int64_t retries_left = activity_.bodies.empty() ? policy_.retries : 0;;
          --retries_left) {
@@ -163,7 +145,7 @@ class ActivityRunner {
     if (record_.is_reused) return Reusable::kEverything;
     // Iterations are known by their numbers, so the items must surely be the same.
     const bool is_as_before =
-        earlier_ != nullptr && earlier_->input == record_.input &&
+        recall_.earlier != nullptr && recall_.earlier->input == record_.input &&
         (record_.is_input_whole || activity_.nesting() != Nesting::kForEachItem);
     return is_as_before && (task.call || !activity_.bodies.empty()) ? Reusable::kSuccesses
                                                                     : Reusable::kNothing;
@@ -206,19 +188,22 @@ class ActivityRunner {
   Ending Conclude(Outcome outcome) {
     record_.period.End();
     record_.status = StatusOf(outcome);
-    const Json error = ErrorOf(outcome, activity_.name);
-    RecordOutcome(outcome, error);
+    RecordOutcome(outcome);
     if (policy_.hides_output) run_.secret_sources.Add(Reference::Kind::kActivity, activity_.name);
-    position_.results.Set(activity_.name, ResultOf(record_, error, std::move(outcome.output)));
+    position_.results.Set(activity_.name, ResultOf(record_, std::move(outcome.output)));
     return End();
   }
 
-  void RecordOutcome(const Outcome& outcome, const Json& error) {
-    const auto redact = [&](const std::string& text) {
-      return secrets_.Redact(own_secrets_.Redact(text));
+  void RecordOutcome(const Outcome& outcome) {
+    // Messages quote values, which may be made from a secret.
+    const bool hides_values = policy_.hides_output || !secret_uses_.empty();
+    const auto tell = [&](const std::string& message, char mark) {
+      const std::string redacted = secrets_.Redact(own_secrets_.Redact(message));
+      return hides_values || mark != '"' ? Requote(redacted, hides_values, mark) : redacted;
     };
+    const auto redact = std::bind_back(tell, '"');
     record_.output = policy_.hides_output ? Json{{"SecureOutput", Secrets::kMask}} : outcome.output;
-    record_.error = error;
+    record_.error = ErrorOf(outcome, activity_.name, tell);
     record_.is_output_whole = !policy_.hides_output;
     for (const Secrets* secrets : {&own_secrets_, &secrets_}) {
       record_.is_output_whole &= !secrets->RedactAll(record_.output);
@@ -234,19 +219,20 @@ class ActivityRunner {
 
   Ending Restore() {
     record_.is_instant = true;
-    record_.status = earlier_->status;
-    record_.input = earlier_->input;
-    record_.output = earlier_->output;
-    record_.error = earlier_->error;
-    record_.is_input_whole = earlier_->is_input_whole;
-    record_.is_output_whole = earlier_->is_output_whole;
+    record_.status = recall_.earlier->status;
+    record_.input = recall_.earlier->input;
+    record_.output = recall_.earlier->output;
+    record_.error = recall_.earlier->error;
+    record_.is_input_whole = recall_.earlier->is_input_whole;
+    record_.is_output_whole = recall_.earlier->is_output_whole;
     position_.results.Set(
         activity_.name,
-        ResultOf(record_, record_.error,
-                 record_.is_output_whole ? std::optional(record_.output) : std::nullopt));
-    if (!record_.is_output_whole && IsOutputRead(activity_, run_.pipeline)) {
-      record_.notices.emplace_back(
-          "warning: Its output was secret, so history lacks it. What reads it will fail.");
+        ResultOf(record_, recall_.lacks_output ? std::nullopt : std::optional(record_.output)));
+    if (recall_.lacks_output) {
+      record_.notices.push_back(
+          fmt::format("warning: History lacks its secret output, so what reads that will fail. If "
+                      "it does no harm to repeat it, rerun with --again {}.",
+                      Quote(activity_.name)));
     }
     return End();
   }
@@ -256,7 +242,7 @@ class ActivityRunner {
     const Json* message = FindMember(record_.error, "message");
     return {.status = record_.status == Status::kTimedOut ? Status::kFailed : record_.status,
             .message = message != nullptr ? ToText(*message) : "",
-            .is_new = !record_.is_reused};
+            .is_new = !recall_.stands && !recall_.resumes_child};
   }
 
   const Activity& activity_;
@@ -268,7 +254,7 @@ class ActivityRunner {
   ActivityRun record_;
   Scope scope_;
   Policy policy_;
-  const EarlierActivity* earlier_ = nullptr;
+  Recollection recall_;
   std::vector<const Use*> secret_uses_;
   Secrets own_secrets_;
 };

@@ -52,14 +52,17 @@ class Checker {
                             .pipeline = name}}};
     Json given = arguments.exists() ? arguments.json() : Json::object();
     const Node& declared = (*pipeline)->parameters;
+    std::vector<std::string> needed;
     for (const std::string& parameter : KeysOf(declared.json())) {
       const Node fallback = declared[parameter]["defaultValue"];
       if (blanks == Blanks::kAreYetToCome && FindMember(given, parameter) == nullptr &&
           Trim(ToText(fallback.json())).empty()) {
         given[parameter] = UnknownParameter(parameter);
+        if (!fallback.exists()) needed.push_back(parameter);
       }
     }
     Visit(**pipeline, Node(given, "-p"), true);
+    findings_.parameters_needed = std::move(needed);
     return std::move(findings_);
   }
 
@@ -70,11 +73,17 @@ class Checker {
   void Visit(const Pipeline& pipeline, const Node& arguments, bool is_certain) {
     const Pipeline* outer = std::exchange(current_, &pipeline);
     for (const Error& problem : pipeline.problems) Add(problem, true);
+    for (const Error& warning : pipeline.warnings) Add(warning, false, false);
     Result<Json> values = BindPipelineParameters(pipeline.parameters, arguments, secrets_);
     if (!values && pipeline.problems.empty()) Add(values.error(), is_certain, is_certain);
     Json unknowns = Json::object();
-    for (const std::string& name : KeysOf(pipeline.parameters.json()))
+    for (const std::string& name : KeysOf(pipeline.parameters.json())) {
       unknowns[name] = UnknownParameter(name);
+      // So that nothing made from a secret can show in a problem or an effect.
+      const Result<ValueType> type = ValueType::Of(pipeline.parameters[name]);
+      if (type && type->is_secret() && values && values->contains(name))
+        (*values)[name] = unknowns[name];
+    }
     if (!values || visited_.size() > kMostRehearsals || callers_.size() > kMaxCallDepth)
       values = unknowns;
 

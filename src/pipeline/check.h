@@ -34,6 +34,7 @@ struct Findings {
 
   std::vector<Problem> problems;
   std::vector<ActivityEffect> effects;
+  std::vector<std::string> parameters_needed;  ///< Those that have no value yet.
 
   [[nodiscard]] bool is_runnable() const;
 };

@@ -25,6 +25,8 @@ struct EarlierActivity {
 };
 
 struct EarlierRun {
+  Status status = Status::kInterrupted;
+  Json parameters;  ///< As it reported them.
   std::string group_id;
   std::string trigger_time;
   std::map<std::string, EarlierActivity> activities;  ///< By ActivityRun::Place().

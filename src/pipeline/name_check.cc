@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "factory/parameters.h"
@@ -83,7 +84,49 @@ class NameCheck {
   std::vector<Error> errors_;
 };
 
+using Names = std::set<std::string>;
+
+/// Adds an activity, and those inside it whose results can be read after it.
+void AddEnded(const Activity& activity, Names& ended) {
+  ended.insert(ToLower(activity.name));
+  if (activity.nesting() == Nesting::kForEachItem) return;
+  for (const Body& body : activity.bodies) {
+    for (const Activity& inner : body) AddEnded(inner, ended);
+  }
+}
+
+void CheckOrderIn(const Body& body, const Names& all, const Names& outer,
+                  std::vector<Error>& warnings) {
+  std::vector<Names> after;  // For each activity, what has ended once it has.
+  for (const Activity& activity : body) {
+    Names ended = outer;
+    for (const Dependency& each : activity.dependencies)
+      ended.insert(after[each.activity].begin(), after[each.activity].end());
+    // An Until reads its body's results in its condition, and they the last iteration's.
+    if (activity.nesting() == Nesting::kRepeatedly) AddEnded(activity, ended);
+    for (const Use& use : activity.uses) {
+      const std::string name = ToLower(use.reference.name);
+      if (use.reference.kind != Kind::kActivity || !all.contains(name) || ended.contains(name))
+        continue;
+      warnings.push_back(activity.Owning(
+          use.Wrong(Fault::kBadDefinition,
+                    fmt::format("{} may have no result here", Quote(use.reference.name)),
+                    "This activity must depend on it, and it must not lie in another ForEach.")));
+    }
+    for (const Body& inner : activity.bodies) CheckOrderIn(inner, all, ended, warnings);
+    AddEnded(activity, after.emplace_back(std::move(ended)));
+  }
+}
+
 }  // namespace
+
+std::vector<Error> CheckOrderOfReads(const Body& body) {
+  Names all;
+  ForAllIn(body, [&](const Activity& each) { all.insert(ToLower(each.name)); });
+  std::vector<Error> warnings;
+  CheckOrderIn(body, all, {}, warnings);
+  return warnings;
+}
 
 std::vector<Error> CheckNames(const Pipeline& pipeline, const Factory& factory) {
   return NameCheck(pipeline, factory).Run();

@@ -53,6 +53,8 @@ struct Pipeline {
   Node variables;
   Body body;
   std::vector<Error> problems;
+  std::vector<Error> warnings;
+  std::int64_t concurrency = 0;  ///< The most runs at once; 0 for any number.
 };
 
 /// Calls `visit` for each activity in `body`, and for each inside those.

@@ -34,6 +34,37 @@ Result<> RecordParameters(const Launch& launch, const Json& values, RunState& ru
   return {};
 }
 
+/// Holds one of the places that a pipeline's `concurrency` allows, once one is free.
+class Turn {
+ public:
+  Turn(const RunState& run, const Cancellation& cancellation) : engine_(run.engine) {
+    // A recursion would wait for itself.
+    for (const RunState* above = run.parent.get(); above != nullptr; above = above->parent.get()) {
+      if (&above->pipeline == &run.pipeline) return;
+    }
+    if (run.pipeline.concurrency == 0) return;
+    std::unique_lock lock(engine_.turns_mutex);
+    running_ = &engine_.running[&run.pipeline];
+    while (*running_ >= run.pipeline.concurrency && cancellation.Check()) {
+      engine_.turn_ended.wait_for(lock, std::chrono::milliseconds(100));
+    }
+    ++*running_;
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+  ~Turn() {
+    if (running_ == nullptr) return;
+    const std::scoped_lock lock(engine_.turns_mutex);
+    --*running_;
+    engine_.turn_ended.notify_all();
+  }
+
+ private:
+  Engine& engine_;
+  std::int64_t* running_ = nullptr;
+};
+
 }  // namespace
 
 RunState::RunState(Engine& shared, const Launch& launch, std::shared_ptr<const RunState> caller)
@@ -65,6 +96,7 @@ Result<std::shared_ptr<RunState>> RunState::Create(Engine& engine, const Launch&
 
 Result<> RunState::Run(const Cancellation& cancellation) {
   engine.Tell(&Observer::PipelineStarted, record);
+  const Turn turn(*this, cancellation);
   Results results;
   Result<> done =
       RunBody(pipeline.body, {.run = *this,

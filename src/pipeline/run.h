@@ -18,6 +18,9 @@ struct RunOptions {
   Cancellation cancellation;
   std::filesystem::path state_folder;
   std::vector<Observer*> observers;
+
+  /// In a rerun: activities that may run again, to get the secret output that history lacks.
+  std::vector<std::string> repeatable;
 };
 
 /// What starts a run of a pipeline.

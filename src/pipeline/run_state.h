@@ -29,6 +29,9 @@ struct Engine {
   WorkerPool workers{WorkerPool::AvailableCores()};
   WorkerPool io_workers{kIoThreadsPerCore * workers.size()};
   std::mutex observers_mutex;
+  std::mutex turns_mutex;
+  std::condition_variable turn_ended;
+  std::map<const Pipeline*, std::int64_t> running;  ///< Of pipelines that limit their concurrency.
   std::atomic<bool> has_gone_too_deep = false;
   Crew::Allowance threads{kMostWaitingThreads};
   Crew unawaited_runs{threads};

@@ -64,6 +64,24 @@ void NoteSecureStrings(const Json& value, Secrets& secrets) {
   }
 }
 
+std::string Requote(std::string_view message, bool hides, char mark) {
+  std::string rewritten;
+  bool is_quoted = false;
+  for (std::size_t i = 0; i < message.size(); ++i) {
+    if (message[i] == '"') {
+      is_quoted = !is_quoted;
+      rewritten += mark;
+      if (is_quoted && hides) rewritten += Secrets::kMask;
+      continue;
+    }
+    const std::string_view piece = message.substr(i, is_quoted && message[i] == '\\' ? 2 : 1);
+    i += piece.size() - 1;
+    if (is_quoted && hides) continue;
+    rewritten += piece == "\\\"" ? std::string_view(&mark, 1) : piece;
+  }
+  return rewritten;
+}
+
 void MaskSecretParts(const Json& definition, std::span<const Use* const> uses, Json& value) {
   const Json* type = FindMember(definition, "type");
   const Json* wrapped = FindMember(definition, "value");

@@ -34,6 +34,9 @@ void NoteSecretValues(std::span<const Use* const> uses, const Scope& scope, Secr
 /// Adds the value of each `{"type": "SecureString"}` inside `value`.
 void NoteSecureStrings(const Json& value, Secrets& secrets);
 
+/// Rewrites each text that a message has from Quote(): between `mark`s, and masked if it `hides`.
+std::string Requote(std::string_view message, bool hides, char mark);
+
 /// Masks each part of `value` for which `definition` has an expression with a secret use.
 void MaskSecretParts(const Json& definition, std::span<const Use* const> uses, Json& value);
 

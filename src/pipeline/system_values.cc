@@ -39,10 +39,10 @@ Scope ScopeOf(const Project& project, const Pipeline& pipeline, Json parameters,
   return scope;
 }
 
-Value ResultOf(const ActivityRun& run, Json error, std::optional<Json> output) {
+Value ResultOf(const ActivityRun& run, std::optional<Json> output) {
   const auto duration = std::chrono::floor<std::chrono::milliseconds>(run.period.duration);
   auto result = std::make_shared<Json>(Json{{"Status", StatusName(run.status)},
-                                            {"StatusCode", error.is_null() ? 200 : 400},
+                                            {"StatusCode", run.error.is_null() ? 200 : 400},
                                             {"ActivityName", run.name},
                                             {"ActivityType", run.type},
                                             {"ActivityRunId", run.id},
@@ -51,7 +51,7 @@ Value ResultOf(const ActivityRun& run, Json error, std::optional<Json> output) {
                                             {"ExecutionStartTime", run.period.StartText()},
                                             {"ExecutionEndTime", run.period.EndText()},
                                             {"Duration", fmt::format("{:%T}", duration)},
-                                            {"Error", error}});
+                                            {"Error", run.error}});
   if (output) (*result)["Output"] = *std::move(output);
   return result;
 }

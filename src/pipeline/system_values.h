@@ -10,6 +10,6 @@ Scope ScopeOf(const Project& project, const Pipeline& pipeline, Json parameters,
               const PipelineRun* run);
 
 /// What `activity()` yields for one that has ended. A skipped one has no `output`.
-Value ResultOf(const ActivityRun& run, Json error, std::optional<Json> output);
+Value ResultOf(const ActivityRun& run, std::optional<Json> output);
 
 }  // namespace haul

@@ -71,6 +71,12 @@ Result<Value> CreateArray(const Call& call) {
   return Share(std::move(elements));
 }
 
+/// Published pipelines use it to mark what is already an array as one.
+Result<Value> ToArray(const Call& call) {
+  const Value& argument = call.arguments()[0];
+  return argument->is_array() ? argument : CreateArray(call);
+}
+
 Result<Value> ToJson(const Call& call) {
   if (call[0].is_null()) return Share(Json::object());
   if (const auto xml = XmlIn(call[0])) return XmlToJson(*xml).transform(Share);
@@ -96,7 +102,7 @@ Result<Value> XPath(const Call& call) {
 
 std::span<const Function> ConversionFunctions() {
   static constexpr auto kFunctions = std::to_array<Function>({
-      {"array", 1, 1, CreateArray},
+      {"array", 1, 1, ToArray},
       {"bool", 1, 1, Bool},
       {"createArray", 1, Function::kAnyNumber, CreateArray},
       {"float", 1, 1, Float},

@@ -57,10 +57,10 @@ Result<> AddCredentials(const Node& app, Secrets& secrets, HttpRequest& request)
 }
 
 Result<Json> Send(const HttpRequest& request, const Surroundings& surroundings,
-                  const Cancellation& cancellation) {
+                  const Cancellation& cancellation, Json& refusal) {
   HttpClient client(surroundings.bindings.is_live);
-  Json output =
-      OutputOf(HAUL_TRY(Accept(client.Send(request, cancellation), surroundings.secrets)).Text());
+  Json output = OutputOf(
+      HAUL_TRY(Accept(client.Send(request, cancellation), surroundings.secrets, refusal)).Text());
   AddRuntimeFields(output);
   return output;
 }
@@ -81,7 +81,8 @@ Result<Task> Prepare(const Request& request) {
   HAUL_TRY(AddCredentials(app, secrets, call.request));
   Task task = call.Describe(secrets);
   task.run = [http = std::move(call.request), &surroundings](const ActivityContext& context) {
-    return ConcludeCall(Send(http, surroundings, context.cancellation), "3608");
+    Json refusal;
+    return ConcludeCall(Send(http, surroundings, context.cancellation, refusal), "3608", refusal);
   };
   return task;
 }

@@ -7,6 +7,7 @@
 #include "copy/ends.h"
 #include "factory/legacy.h"
 #include "pipeline/activities/kinds.h"
+#include "pipeline/secrecy.h"
 #include "store/path.h"
 
 namespace haul {
@@ -64,6 +65,8 @@ Outcome Run(const CopyDefinition& copy, const ActivityContext& context) {
   if (!report.error || report.files_written > 0) outcome.figures = FiguresOf(report, copy);
   if (!report.error) return outcome;
   outcome.error_message = ErrorChain(*report.error);
+  outcome.output["errors"][0]["Message"] =
+      Requote(context.secrets.Redact(outcome.error_message), false, '\'');
   const Fault fault = report.error->fault;
   if (fault != Fault::kCancelled && fault != Fault::kTimedOut) outcome.error_code = "2200";
   return outcome;

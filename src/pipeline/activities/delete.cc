@@ -108,7 +108,8 @@ Result<LogPlace> ReadLogPlace(const Node& settings, const Surroundings& around) 
   const LinkedService service = HAUL_TRY(FollowLinkedService(
       around.factory, settings["linkedServiceName"], around.scope, around.secrets));
   const BoundStore bound = HAUL_TRY(BindStore(service, around.connectors.stores, around.bindings));
-  return LogPlace{.store = bound.store, .folder = HAUL_TRY(PathOf(settings["path"]))};
+  const std::string folder = HAUL_TRY(PathOf(settings["path"]));
+  return LogPlace{.store = bound.store, .folder = folder};
 }
 
 Result<Task> PrepareDelete(const Request& request) {

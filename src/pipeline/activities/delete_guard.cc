@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "factory/legacy.h"
+#include "pipeline/uses.h"
 
 namespace haul {
 namespace {
@@ -18,6 +19,27 @@ std::ptrdiff_t CountParts(const Node& path) {
     const std::string_view part = Trim(std::string_view(range));
     return !part.empty() && part != ".";
   });
+}
+
+/// Whether an expression inside `definition` reads a value that is empty or null.
+bool ReadsBlank(const Node& definition, const Scope& scope) {
+  std::vector<Use> uses;
+  std::vector<Error> errors;
+  CollectUses(definition, uses, errors);
+  return std::ranges::any_of(uses, [&](const Use& use) {
+    const Result<Json> value = Evaluate(use.reference.expression, scope);
+    return value && Trim(ToText(*value)).empty();
+  });
+}
+
+/// Whether a path has a gap, as in `raw/` or `raw//2026`, where its outline has none.
+bool HasGap(const Node& path, const Node& outline) {
+  const auto gaps = [](const Node& node) {
+    std::string text(Trim(ToText(node.json())));
+    std::ranges::replace(text, '\\', '/');
+    return std::ranges::count(text, '/') + 1 - CountParts(node);
+  };
+  return outline.is_unknown() && gaps(path) > gaps(outline);
 }
 
 std::unexpected<Error> Refuse(const Node& place, const std::string& message) {
@@ -33,23 +55,36 @@ Result<> CheckNoPartIsLost(const Request& request, const FilePlace& place) {
   const Dataset dataset = HAUL_TRY(Modernised(
       HAUL_TRY(FollowDataset(around.factory, outline["dataset"], blind, around.secrets)), false));
 
-  std::vector<std::pair<Node, Node>> paths;
-  const Node settings = request.properties["storeSettings"];
-  for (const char* key : {"wildcardFolderPath", "wildcardFileName", "prefix", "fileListPath"}) {
-    paths.emplace_back(settings[key], outline["storeSettings"][key]);
-  }
-  const auto add = [&](std::string_view key) {
-    paths.emplace_back(place.dataset.type_properties["location"][key],
-                       dataset.type_properties["location"][key]);
-  };
-  add(place.bound.connector->container_key);
-  if (!settings["prefix"].IsSet() && !settings["wildcardFolderPath"].IsSet()) add("folderPath");
-  if (!settings["prefix"].IsSet() && !settings["wildcardFileName"].IsSet()) add("fileName");
-
-  for (const auto& [path, outlined] : paths) {
-    if (CountParts(path) >= CountParts(outlined)) continue;
+  const Node defined = request.activity["typeProperties"];
+  const auto refuse = [](const Node& path, const Node& outlined) {
     return Refuse(path, fmt::format("{} has come out as {}, with an empty part",
                                     Quote(ToText(outlined.json())), Quote(ToText(path.json()))));
+  };
+  const Node settings = request.properties["storeSettings"];
+  for (const char* key : {"wildcardFolderPath", "wildcardFileName", "prefix", "fileListPath",
+                          "modifiedDatetimeStart", "modifiedDatetimeEnd"}) {
+    const Node outlined = outline["storeSettings"][key];
+    const bool is_open_ended = ToText(settings[key].json()).find_first_not_of("*?") != 0 ||
+                               ToText(settings[key].json()).ends_with('*');
+    if (CountParts(settings[key]) < CountParts(outlined) ||
+        ((is_open_ended || HasGap(settings[key], outlined)) &&
+         ReadsBlank(defined["storeSettings"][key], around.scope))) {
+      return refuse(settings[key], outlined);
+    }
+  }
+
+  std::vector<std::string_view> keys = {place.bound.connector->container_key};
+  if (!settings["prefix"].IsSet() && !settings["wildcardFolderPath"].IsSet())
+    keys.emplace_back("folderPath");
+  if (!settings["prefix"].IsSet() && !settings["wildcardFileName"].IsSet())
+    keys.emplace_back("fileName");
+  for (const std::string_view key : keys) {
+    const Node path = place.dataset.type_properties["location"][key];
+    const Node outlined = dataset.type_properties["location"][key];
+    if (CountParts(path) < CountParts(outlined) ||
+        (HasGap(path, outlined) && ReadsBlank(defined["dataset"], around.scope))) {
+      return refuse(path, outlined);
+    }
   }
   return {};
 }

@@ -30,12 +30,15 @@ Result<Dataset> DatasetOf(const Node& reference, const Surroundings& surrounding
   return FollowDataset(surroundings.factory, reference, surroundings.scope, surroundings.secrets);
 }
 
-Result<Json> ChildItemsOf(Store& store, const std::string& folder, const Selection& window) {
+Result<Json> ChildItemsOf(Store& store, const std::string& folder, const Selection& filter) {
   std::vector<Entry> children = HAUL_TRY(store.List(folder));
   std::ranges::sort(children, {}, &Entry::path);
   Json items = Json::array();
   for (const Entry& child : children) {
-    if (window.has_time_window() && (child.is_folder || !window.IsInTime(child))) continue;
+    if (filter.has_time_window() && (child.is_folder || !filter.IsInTime(child))) continue;
+    const std::string& pattern = filter.file_pattern;
+    if (!pattern.empty() && !MatchesWildcard(NameOf(child.path), pattern, filter.ignore_case))
+      continue;
     items.push_back({{"name", NameOf(child.path)}, {"type", child.is_folder ? "Folder" : "File"}});
   }
   return items;

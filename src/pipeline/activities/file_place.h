@@ -23,7 +23,8 @@ struct FilePlace {
 /// The dataset that `reference` names, as it is defined.
 Result<Dataset> DatasetOf(const Node& reference, const Surroundings& surroundings);
 
-/// `[{"name": "a.csv", "type": "File"}]`, by name. With a time window, only the files in it.
-Result<Json> ChildItemsOf(Store& store, const std::string& folder, const Selection& window);
+/// `[{"name": "a.csv", "type": "File"}]`, by name. With a time window or a file pattern, only
+/// those that fit.
+Result<Json> ChildItemsOf(Store& store, const std::string& folder, const Selection& filter);
 
 }  // namespace haul

@@ -155,6 +155,9 @@ Result<Task> PrepareGetMetadata(const Request& request) {
   const Node& properties = request.properties;
   Inquiry inquiry{.place = HAUL_TRY(FilePlace::Of(properties["dataset"], request.surroundings))};
   inquiry.selection = HAUL_TRY(inquiry.place.Select(properties["storeSettings"]));
+  // A pattern for a name asks about the folder, and filters its children.
+  if (inquiry.place.location.file_name.contains('*'))
+    inquiry.place.path = ParentOf(inquiry.place.path);
   for (const Node& name : HAUL_TRY(properties["fieldList"].Elements())) {
     const Item field =
         inquiry.fields.emplace_back(static_cast<Item>(HAUL_TRY(name.Choice(kFieldNames))));

@@ -35,7 +35,8 @@ std::chrono::milliseconds PauseAfter(const HttpResponse& response) {
 
 /// Asks where a 202 points, until the answer is another.
 Result<HttpResponse> AwaitResult(HttpResponse response, HttpRequest request, HttpClient& client,
-                                 const Cancellation& cancellation, Secrets& secrets) {
+                                 const Cancellation& cancellation, Secrets& secrets,
+                                 Json& refusal) {
   if (FindHeader(response.headers, "Location").empty()) return response;
   const Cancellation limited = cancellation.WithTimeout(kLongestPolling);
   request.DropBody();
@@ -45,7 +46,7 @@ Result<HttpResponse> AwaitResult(HttpResponse response, HttpRequest request, Htt
       request.Retarget(HAUL_TRY(Within("the Location of a 202", response.url.Follow(next))));
     }
     HAUL_TRY(limited.Sleep(PauseAfter(response)));
-    response = HAUL_TRY(Accept(client.Send(request, limited), secrets));
+    response = HAUL_TRY(Accept(client.Send(request, limited), secrets, refusal));
   }
   return response;
 }
@@ -60,12 +61,13 @@ Json HeadersToJson(const std::vector<HttpHeader>& headers) {
 }
 
 Result<Json> Send(const HttpRequest& request, bool polls, const Surroundings& surroundings,
-                  const Cancellation& cancellation) {
+                  const Cancellation& cancellation, Json& refusal) {
   Secrets& secrets = surroundings.secrets;
   HttpClient client(surroundings.bindings.is_live);
-  HttpResponse response = HAUL_TRY(Accept(client.Send(request, cancellation), secrets));
+  HttpResponse response = HAUL_TRY(Accept(client.Send(request, cancellation), secrets, refusal));
   if (polls && response.status == kAccepted) {
-    response = HAUL_TRY(AwaitResult(std::move(response), request, client, cancellation, secrets));
+    response =
+        HAUL_TRY(AwaitResult(std::move(response), request, client, cancellation, secrets, refusal));
   }
   Json output = OutputOf(response.Text());
   if (const Json* secret = FindMember(output, "value");
@@ -113,7 +115,9 @@ Result<Task> Prepare(const Request& request) {
   HAUL_TRY(Authenticate(request.properties["authentication"], surroundings.secrets, call.request));
   task.run = [http = std::move(call.request), polls,
               &surroundings](const ActivityContext& context) {
-    return ConcludeCall(Send(http, polls, surroundings, context.cancellation), "2108");
+    Json refusal;
+    return ConcludeCall(Send(http, polls, surroundings, context.cancellation, refusal), "2108",
+                        refusal);
   };
   return task;
 }

@@ -113,19 +113,20 @@ Task WebCall::Describe(const Secrets& secrets) const {
           .warnings = warnings};
 }
 
-Result<HttpResponse> Accept(Result<HttpResponse> response, Secrets& secrets) {
+Result<HttpResponse> Accept(Result<HttpResponse> response, Secrets& secrets, Json& refusal) {
   if (!response) return response;
   for (const auto& [name, value] : response->headers) AddSecretsInHeader(name, value, secrets);
   const std::string text = response->Text();
   AddSecretsIn(text, secrets);
   if (response->is_success()) return response;
+  refusal = OutputOf(text);
   // Redacted first, as part of a secret would not be recognised.
   constexpr std::int64_t kLongestReason = 2000;
   const std::string reason = Utf16Slice(Trim(secrets.Redact(text)), 0, kLongestReason);
   return Fail({.fault = Fault::kIo,
                .code = "HttpRequestFailed",
-               .message = fmt::format("{} answered with status {}{}{}", response->url.Shown(),
-                                      response->status, reason.empty() ? "" : ": ", reason)});
+               .message = fmt::format("{} answered with status {}: {:?}", response->url.Shown(),
+                                      response->status, reason)});
 }
 
 Json OutputOf(const std::string& body) {
@@ -133,9 +134,10 @@ Json OutputOf(const std::string& body) {
   return {{"Response", body}};
 }
 
-Outcome ConcludeCall(Result<Json> output, const std::string& adf_code) {
+Outcome ConcludeCall(Result<Json> output, const std::string& adf_code, const Json& refusal) {
   if (output) return {.output = *std::move(output)};
-  return {.error = output.error(),
+  return {.output = refusal.is_null() ? Json::object() : refusal,
+          .error = output.error(),
           .error_code = output.error().fault == Fault::kIo ? adf_code : ""};
 }
 

@@ -35,12 +35,13 @@ struct WebCall {
 };
 
 /// Fails unless the status is 2xx. Either way, the secrets in the response are added to `secrets`.
-Result<HttpResponse> Accept(Result<HttpResponse> response, Secrets& secrets);
+/// Handlers read a failed call's output, so `refusal` gets that.
+Result<HttpResponse> Accept(Result<HttpResponse> response, Secrets& secrets, Json& refusal);
 
 /// The body if it is a JSON object, else `{"Response": "<body>"}`.
 Json OutputOf(const std::string& body);
 
 /// `adf_code` is what ADF reports if the server fails the call or cannot be reached.
-Outcome ConcludeCall(Result<Json> output, const std::string& adf_code);
+Outcome ConcludeCall(Result<Json> output, const std::string& adf_code, const Json& refusal);
 
 }  // namespace haul

@@ -21,12 +21,12 @@ struct WebHook {
 
 /// Returns the body of the callback.
 Result<std::string> CallAndWait(WebHook hook, const Surroundings& surroundings,
-                                const Cancellation& cancellation) {
+                                const Cancellation& cancellation, Json& refusal) {
   const std::unique_ptr<CallbackListener> listener = HAUL_TRY(CallbackListener::Start());
   hook.body["callBackUri"] = listener->url();
   hook.call.SetBody(hook.body);
   HttpClient client(surroundings.bindings.is_live);
-  HAUL_TRY(Accept(client.Send(hook.call.request, cancellation), surroundings.secrets));
+  HAUL_TRY(Accept(client.Send(hook.call.request, cancellation), surroundings.secrets, refusal));
   const std::optional<std::string> answer = HAUL_TRY(listener->Await(hook.timeout, cancellation));
   if (!answer) {
     return Fail(
@@ -59,8 +59,10 @@ Result<Outcome> ReadReport(const std::string& answer) {
 
 Outcome Run(const WebHook& hook, const Surroundings& surroundings,
             const Cancellation& cancellation) {
-  const Result<std::string> answer = CallAndWait(hook, surroundings, cancellation);
-  if (!answer || !hook.reports_status) return ConcludeCall(answer.transform(OutputOf), "2108");
+  Json refusal;
+  const Result<std::string> answer = CallAndWait(hook, surroundings, cancellation, refusal);
+  if (!answer || !hook.reports_status)
+    return ConcludeCall(answer.transform(OutputOf), "2108", refusal);
   const Result<Outcome> reported = ReadReport(*answer);
   return reported ? *reported : Outcome{.error = reported.error()};
 }
