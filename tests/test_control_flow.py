@@ -1,5 +1,7 @@
 """Loops, branches, variables, child pipelines, and ADF's rule for a pipeline's status."""
 
+import os
+import pty
 import signal
 
 import pytest
@@ -307,3 +309,17 @@ def test_runs_of_a_child_keep_to_its_concurrency(work):
     alone = ["sh", "-c", "mkdir busy && sleep 0.1 && rmdir busy"]
     factory.bindings = {"activities": {"Alone": {"command": alone}}}
     work.play(factory).expect(0)
+
+
+def test_a_terminal_shows_the_tree_of_what_is_running(work):
+    work.save(Factory(for_each("Each", "@range(0, 2)", [wait("Pause", 600)])))
+    screen, terminal = pty.openpty()
+    with work.start("run", "factory", stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        while not all(f'{branch} Wait "Pause" in Each['.encode() in shown for branch in "├└"):
+            shown += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+        finish(process).expect(130)
+    os.close(screen)
+    assert '└ ForEach "Each"'.encode() in shown

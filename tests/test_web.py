@@ -106,6 +106,7 @@ def test_a_failing_status_is_error_2108(work, server):
     error = call(work, f"{server.url}/a").expect(1).activity["error"]
     assert error["errorCode"] == "2108"
     assert "status 404: 'no such order'" in error["message"]
+    assert work.run().output == {"Response": "no such order"}
 
 
 def test_a_response_may_have_4_mib_once_decompressed(work, server):

@@ -33,7 +33,7 @@ class ArmScope::Evaluator {
   static constexpr int kMostLookUps = 100;  // For one string, so that no cycle or fan-out runs on.
 
   Result<Json> ResolveText(const Node& node, IfUnset if_unset) {
-    const std::string text = ToText(node.json());
+    std::string text = ToText(node.json());
     if (!text.starts_with('[') || !text.ends_with(']')) return text;
     if (text.starts_with("[[")) return text.substr(1);
     // Templates that were edited by hand hold the likes of `[dbo].[Orders]`.
@@ -68,7 +68,7 @@ class ArmScope::Evaluator {
     for (text = text.substr(1, text.size() - 2); !text.empty(); text.remove_prefix(1)) {
       if (!is_quoted && Consume(text, "parameters(")) rewritten += "activity(";
       if (text.empty()) break;
-      is_quoted ^= text[0] == '\'';
+      if (text[0] == '\'') is_quoted = !is_quoted;
       rewritten += text[0];
     }
     return rewritten;

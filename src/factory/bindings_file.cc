@@ -19,7 +19,8 @@ Result<> CheckStandIn(const Node& stand_in) {
   if (stand_in["output"].exists() == command.exists()) {
     return stand_in.Invalid("it must have either output or command");
   }
-  if (!command.exists()) return stand_in["output"].RequiredObject().transform([](auto) {});
+  if (!command.exists())
+    return stand_in["output"].RequiredObject().transform([](const Node& /*output*/) {});
   if (command.json().is_array() && command.IsSet()) return {};
   return command.Invalid("it must be an array: a program, then its arguments");
 }
@@ -27,7 +28,7 @@ Result<> CheckStandIn(const Node& stand_in) {
 }  // namespace
 
 Result<Node> ReadBindingsFile(const std::filesystem::path& path) {
-  const Node bindings = HAUL_TRY(HAUL_TRY(ReadJsonFile(path, path.filename())).RequiredObject());
+  Node bindings = HAUL_TRY(HAUL_TRY(ReadJsonFile(path, path.filename())).RequiredObject());
   if (HAUL_TRY(bindings["version"].IntegerOr(kVersion, 1)) > kVersion) {
     return bindings["version"].Unsupported("these bindings are for a later version of haul");
   }

@@ -49,6 +49,8 @@ std::string_view ValueType::name() const { return kTypes.at(index_).name; }
 
 bool ValueType::is_secret() const { return name() == "SecureString"; }
 
+bool ValueType::is_structured() const { return Blank().is_structured(); }
+
 bool ValueType::Fits(const Json& value) const {
   const Json::value_t holds = kTypes.at(index_).holds;
   if (holds == Json::value_t::number_float) return value.is_number();

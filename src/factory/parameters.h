@@ -17,7 +17,7 @@ class ValueType {
   /// As the portal spells it.
   [[nodiscard]] std::string_view name() const;
   [[nodiscard]] bool is_secret() const;
-  [[nodiscard]] bool is_structured() const { return Blank().is_structured(); }
+  [[nodiscard]] bool is_structured() const;
 
   [[nodiscard]] bool Fits(const Json& value) const;
 

@@ -163,11 +163,11 @@ Result<History::StoredRun> History::Find(const std::string& id) {
 }
 
 Result<History::StoredRun> History::LastOfGroup(const StoredRun& run) {
-  std::vector<StoredRun> later =
+  const std::vector<StoredRun> later =
       HAUL_TRY(SelectRuns("SELECT number, record, start FROM runs WHERE number > ? AND record ->> "
                           "'runGroupId' = ? ORDER BY number DESC LIMIT 1",
                           {run.number, run.run.value("runGroupId", "")}));
-  return later.empty() ? run : std::move(later[0]);
+  return later.empty() ? run : later[0];
 }
 
 Result<std::vector<Json>> History::ActivitiesOf(const StoredRun& run) {

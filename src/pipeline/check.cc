@@ -46,10 +46,11 @@ class Checker {
 
   Findings Run(const std::string& name, const Node& arguments, Blanks blanks) {
     const Result<const Pipeline*> pipeline = project_.Find(name, "");
-    if (!pipeline)
+    if (!pipeline) {
       return {.problems = {{.kind = KindOf(pipeline.error().fault),
                             .error = pipeline.error(),
                             .pipeline = name}}};
+    }
     Json given = arguments.exists() ? arguments.json() : Json::object();
     const Node& declared = (*pipeline)->parameters;
     std::vector<std::string> needed;
@@ -233,9 +234,10 @@ class Checker {
     const Kind kind = is_more_than_a_warning ? KindOf(error.fault) : Kind::kWarning;
     const auto [known, is_new] =
         indices_.emplace(current_->name + error.Describe(), findings_.problems.size());
-    if (is_new)
+    if (is_new) {
       findings_.problems.push_back(
           {.kind = kind, .error = std::move(error), .pipeline = current_->name});
+    }
     Problem& problem = findings_.problems[known->second];
     problem.is_certain |= is_certain;
     return problem;

@@ -195,10 +195,11 @@ Pipeline Pipeline::Read(const Definition& definition, const Factory& factory) {
   Pipeline pipeline{.name = definition.name,
                     .parameters = properties["parameters"],
                     .variables = properties["variables"]};
-  Result<Body> body = properties.RequiredObject().and_then([&](auto) -> Result<Body> {
-    pipeline.concurrency = HAUL_TRY(properties["concurrency"].IntegerOr(0, 0));
-    return Reader(pipeline, factory).ReadBody(properties["activities"], 0);
-  });
+  Result<Body> body =
+      properties.RequiredObject().and_then([&](const Node& /*object*/) -> Result<Body> {
+        pipeline.concurrency = HAUL_TRY(properties["concurrency"].IntegerOr(0, 0));
+        return Reader(pipeline, factory).ReadBody(properties["activities"], 0);
+      });
   if (body) {
     pipeline.body = *std::move(body);
     std::ranges::move(CheckNames(pipeline, factory), std::back_inserter(pipeline.problems));

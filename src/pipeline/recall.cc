@@ -34,7 +34,7 @@ bool ReadsChangedParameter(const Activity& activity, const RunState& run) {
 
 /// Tries each read of the activity on the output that the history has.
 bool LacksOutput(const Activity& activity, const Json& output, const Pipeline& pipeline) {
-  const Value result =
+  Value result =
       std::make_shared<const Json>(Json{{"Output", output}, {"Status", ""}, {"Error", nullptr}});
   const Scope scope = {.activity = [&](std::string_view /*name*/) { return result; }};
   SecretSources only_this;

@@ -85,7 +85,7 @@ RunState::RunState(Engine& shared, const Launch& launch, std::shared_ptr<const R
 
 Result<std::shared_ptr<RunState>> RunState::Create(Engine& engine, const Launch& launch,
                                                    std::shared_ptr<const RunState> parent) {
-  const auto run = std::make_shared<RunState>(engine, launch, std::move(parent));
+  auto run = std::make_shared<RunState>(engine, launch, std::move(parent));
   Json values = HAUL_TRY(
       BindPipelineParameters(run->pipeline.parameters, launch.arguments, engine.options.secrets));
   HAUL_TRY(RecordParameters(launch, values, *run));

@@ -21,7 +21,7 @@ struct Engine {
   template <typename Method, typename... Arguments>
   void Tell(Method method, const Arguments&... arguments) {
     const std::scoped_lock lock(observers_mutex);
-    for (Observer* observer : options.observers) (observer->*method)(arguments...);
+    for (Observer* observer : options.observers) std::invoke(method, observer, arguments...);
   }
 
   const Project& project;
