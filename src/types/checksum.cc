@@ -72,7 +72,10 @@ void Checksummer::HashValues(const Type& type, const Column& column, std::uint64
         return hash_bits(Moment{.seconds = moment.seconds, .nanos = moment.nanos});
       });
     case Storage::kText:
-      return HashEach<std::string_view>(column, hashes, hash_text);
+      if (type.kind != Kind::kJson) return HashEach<std::string_view>(column, hashes, hash_text);
+      return HashEach<std::string_view>(column, hashes, [&](std::string_view json) {
+        return json == "null" ? 0 : hash_text(json);
+      });
     case Storage::kNested:
       NestedWriter()(column, json_, none);
       return HashEach<std::string_view>(json_.View(column.count), hashes, hash_text);

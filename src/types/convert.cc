@@ -6,6 +6,7 @@
 
 #include "types/binary_text.h"
 #include "types/calendar.h"
+#include "types/json_text.h"
 #include "types/nested_text.h"
 #include "types/number_text.h"
 #include "types/time_text.h"
@@ -32,12 +33,17 @@ Kernel ToText(const Type& from, const TextStyle& style) {
       return IntervalWriter();
     case Kind::kNested:
       return NestedWriter();
+    case Kind::kJson:
+      return JsonUnquoter();
     default:
       return TimeWriter(from.kind, style.pattern);
   }
 }
 
 Kernel FromText(const Type& to, const TextStyle& style) {
+  if (to.is_integer() && style.integer_from_any_number) {
+    return NumberParser(to, style.culture, NumberSource::kNumber);
+  }
   if (to.is_number()) return NumberParser(to, style.culture, NumberSource::kText);
   switch (to.kind) {
     case Kind::kBoolean:
@@ -118,9 +124,11 @@ Kernel TimeSpanToTime() {
 
 std::optional<Kernels> FindConversion(const Type& from, const Type& to, const TextStyle& style) {
   if (from == to) return Kernels();
-  if (to.kind == Kind::kNested || to.kind == Kind::kInterval) return std::nullopt;
+  if (from.kind == Kind::kNested && to.kind == Kind::kJson) return Kernels{NestedWriter()};
+  if (to.kind >= Kind::kInterval) return std::nullopt;
   if (to.kind == Kind::kString) return Kernels{ToText(from, style)};
   if (from.kind == Kind::kString) return Kernels{FromText(to, style)};
+  if (from.kind == Kind::kJson) return Kernels{JsonUnquoter(), FromText(to, style)};
   if (from.is_number() && to.is_number()) return BetweenNumbers(from, to);
   if (from.is_number() && to.kind == Kind::kBoolean) return NumberToBoolean(from);
   if (from.kind == Kind::kBoolean && to.is_number()) {

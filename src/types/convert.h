@@ -16,6 +16,7 @@ struct TextStyle {
   std::shared_ptr<const Culture> culture = Culture::Default();
   std::shared_ptr<const TimePattern> pattern;
   bool boolean_as_number = false;
+  bool integer_from_any_number = false;  ///< `7.0` is 7, and `7.5` loses its fraction.
 };
 
 /// The kernels that turn `from` into `to`, in order: none if the values stay as they are.

@@ -10,6 +10,7 @@
 
 #include "types/calendar.h"
 #include "types/convert.h"
+#include "types/json_text.h"
 
 namespace haul {
 namespace {
@@ -164,18 +165,7 @@ class JsonWriter {
     json_ += text;
   }
 
-  void WriteString(Text text) {
-    json_ += '"';
-    for (const char c : text) {
-      if (c == '"' || c == '\\') json_ += '\\';
-      if (static_cast<unsigned char>(c) >= ' ') {
-        json_ += c;
-      } else {
-        json_ += c == '\n' ? "\\n" : fmt::format("\\u{:04x}", static_cast<int>(c));
-      }
-    }
-    json_ += '"';
-  }
+  void WriteString(Text text) { AppendJsonString(text, json_); }
 
   template <typename Value>
   Text TextOf(Kind kind, const Value& value) {

@@ -52,6 +52,7 @@ Storage Type::storage() const {
     case Kind::kBytes:
     case Kind::kGuid:
     case Kind::kInterval:
+    case Kind::kJson:
       return Storage::kText;
     case Kind::kTime:
     case Kind::kDateTime:
@@ -75,6 +76,7 @@ std::size_t Type::value_size() const {
 std::string Type::Name() const {
   if (kind == Kind::kNested) return nested->ToString();
   if (kind == Kind::kInterval) return "Interval";
+  if (kind == Kind::kJson) return "Json";
   if (precision > 0) return fmt::format("Decimal({},{})", precision, scale);
   return std::string(kNames.at(std::to_underlying(kind)));
 }
@@ -124,7 +126,8 @@ std::optional<Type> CommonType(const Type& a, const Type& b) {
 }
 
 bool Field::operator==(const Field& other) const {
-  return name == other.name && type == other.type && HasSameNativeType(other);
+  return name == other.name && type == other.type && holds == other.holds &&
+         HasSameNativeType(other);
 }
 
 bool Field::HasSameNativeType(const Field& other) const {

@@ -13,7 +13,9 @@ class DataType;
 
 namespace haul {
 
-/// ADF's interim types, and two that only Parquet brings: kInterval and kNested.
+struct TreePath;
+
+/// ADF's interim types, and three that only some formats bring: kInterval, kNested and kJson.
 enum class Kind : std::uint8_t {
   kBoolean,
   kSByte,
@@ -37,6 +39,7 @@ enum class Kind : std::uint8_t {
   kTimeSpan,
   kInterval,
   kNested,
+  kJson,  ///< Any JSON value, as compact text.
 };
 
 __extension__ using Int128 = __int128;
@@ -108,6 +111,11 @@ struct Field {
   std::string name;
   Type type;
   std::shared_ptr<const NativeType> native;
+  std::shared_ptr<const TreePath> path;  ///< In a document, if it is not the member `name`.
+
+  /// Its values each have a type of their own, as in JSON or a worksheet, and come as text.
+  bool is_loose = false;
+  std::optional<Type> holds;  ///< What fits all values of a loose column, if any were looked at.
 
   bool operator==(const Field& other) const;
   [[nodiscard]] bool HasSameNativeType(const Field& other) const;

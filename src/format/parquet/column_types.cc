@@ -162,7 +162,8 @@ Type StoredType(const Field& field, const Demands& demands) {
   }
   const bool is_own = dynamic_cast<const ParquetType*>(field.native.get()) != nullptr;
   if (is_own) return field.type;
-  if (kind == Kind::kGuid || demands.outside_a_day) return {.kind = Kind::kString};
+  if (kind == Kind::kGuid || kind == Kind::kJson || demands.outside_a_day)
+    return {.kind = Kind::kString};
   // As in ADF: many readers take Parquet's unsigned integers for signed ones.
   if (kind == Kind::kByte) return {.kind = Kind::kInt16};
   if (kind == Kind::kUInt16) return {.kind = Kind::kInt32};
