@@ -59,8 +59,9 @@ std::filesystem::path StateFolder() {
 }
 
 Connectors AllConnectors() {
-  return {.stores = FileStoreConnectors(),
-          .formats = {DelimitedTextConnector(), ParquetConnector(), BinaryConnector()}};
+  return {
+      .stores = FileStoreConnectors(),
+      .formats = {DelimitedTextConnector(), ParquetConnector(), BinaryConnector()}};
 }
 
 void PrintResult(std::string_view text) { PrintLine(text, stdout); }

@@ -18,13 +18,6 @@ struct Available {
   ColumnOrigin origin;
 };
 
-Error BadColumn(std::string code, std::string message, std::string remedy) {
-  return {.fault = Fault::kBadData,
-          .code = std::move(code),
-          .message = std::move(message),
-          .remedy = std::move(remedy)};
-}
-
 /// Finds names exactly or, failing that, without regard to case and outer spaces.
 class NameIndex {
  public:
@@ -59,6 +52,18 @@ std::string DelimiterHint(const Schema& schema) {
                      Quote(schema[0].name), Quote(schema[0].name.substr(at, 1)));
 }
 
+/// Loose columns always merge: at worst as the text that they came as.
+Type WidenLoose(Field& merged, const Field& more) {
+  if (merged.holds && more.holds) {
+    const bool are_numbers = merged.holds->is_number() && more.holds->is_number();
+    merged.holds = CommonType(*merged.holds, *more.holds)
+                       .value_or(Type{.kind = are_numbers ? Kind::kDouble : Kind::kString});
+  } else if (!merged.holds) {
+    merged.holds = more.holds;
+  }
+  return merged.holds.value_or(Type());
+}
+
 class Binder {
  public:
   Binder(const Shape& shape, const CopyDefinition& copy, std::vector<std::string>& warnings)
@@ -70,6 +75,10 @@ class Binder {
     for (const ColumnMapping& mapping : copy_.translator.mappings) {
       // A file with nothing in it has no header to hold against the mapping.
       const Available nothing = {.field = {.name = mapping.source.name}};
+      if (copy_.translator.is_projected) {
+        columns.push_back(Bound(Projected(columns.size()), mapping));
+        continue;
+      }
       columns.push_back(Bound(
           shape_.schema.empty() ? nothing : available_[HAUL_TRY(Find(mapping.source))], mapping));
     }
@@ -115,25 +124,33 @@ class Binder {
     available_.emplace_back(std::move(field), std::move(origin));
   }
 
+  /// Any path can be read from a document, so a column that the copy adds comes before it.
+  [[nodiscard]] const Available& Projected(std::size_t mapping) const {
+    const auto added = std::span(available_).subspan(shape_.schema.size());
+    const auto found = std::ranges::find_if(added, [&](const Available& column) {
+      return column.field.name == available_[mapping].field.name;
+    });
+    return found == added.end() ? available_[mapping] : *found;
+  }
+
   Result<std::size_t> Find(const ColumnSpec& column) {
     if (column.ordinal > available_.size()) {
-      return Fail(BadColumn("UserErrorInvalidColumnMappingColumnNotFound",
-                            fmt::format("the mapping asks for column {}, and there are {}",
-                                        column.ordinal, available_.size()),
-                            "Check the ordinal and columnDelimiter."));
+      return Fail(BadData("UserErrorInvalidColumnMappingColumnNotFound",
+                          fmt::format("the mapping asks for column {}, and there are {}",
+                                      column.ordinal, available_.size()),
+                          "Check the ordinal and columnDelimiter."));
     }
     if (column.ordinal > 0) return column.ordinal - 1;
     const std::vector<std::size_t> found = index_.Find(column.name);
     if (found.empty()) {
-      return Fail(BadColumn("MappingColumnNameNotFoundInSourceFile",
-                            fmt::format("there is no column {}", Quote(column.name)),
-                            Remedy(column.name)));
+      return Fail(BadData("MappingColumnNameNotFoundInSourceFile",
+                          fmt::format("there is no column {}", Quote(column.name)),
+                          Remedy(column.name)));
     }
     if (found.size() > 1) {
-      return Fail(
-          BadColumn("UserErrorInvalidColumnName",
-                    fmt::format("{} columns are called {}", found.size(), Quote(column.name)),
-                    "Rename all but one, or map them by ordinal."));
+      return Fail(BadData("UserErrorInvalidColumnName",
+                          fmt::format("{} columns are called {}", found.size(), Quote(column.name)),
+                          "Rename all but one, or map them by ordinal."));
     }
     if (const std::string& name = index_.names()[found[0]]; name != column.name) {
       warnings_.push_back(
@@ -162,13 +179,21 @@ class Binder {
       if (types.size() > 1 && asked->kind == types.back().kind) types.pop_back();
       if (*asked != types.back()) types.push_back(*asked);
     }
+    const bool is_loose = source.field.is_loose && !mapping.source.type && !mapping.sink.type;
+    if (const Type held = source.field.holds.value_or(types[0]); is_loose && held != types[0]) {
+      types.push_back(held);
+    }
     Field sink = {.name = mapping.sink.name,
                   .type = types.back(),
-                  .native = types.size() == 1 ? source.field.native : nullptr};
+                  .native = types.size() == 1 ? source.field.native : nullptr,
+                  .path = mapping.sink.path,
+                  .is_loose = is_loose,
+                  .holds = source.field.holds};
     return {.origin = source.origin,
             .mapping = std::move(mapping),
             .types = std::move(types),
-            .sink = std::move(sink)};
+            .sink = std::move(sink),
+            .has_loose_source = source.field.is_loose};
   }
 
   static void Inherit(ColumnSpec& column, const std::vector<ColumnSpec>& structure) {
@@ -204,13 +229,15 @@ Result<> MergeInto(Schema& merged, std::vector<BoundColumn>& columns) {
       continue;
     }
     Field& field = merged[found[0]];
-    const std::optional<Type> common = CommonType(field.type, column.sink.type);
+    const std::optional<Type> common = field.is_loose && column.sink.is_loose
+                                           ? WidenLoose(field, column.sink)
+                                           : CommonType(field.type, column.sink.type);
     if (!common) {
       return Fail(
-          BadColumn("ParquetDataTypeNotMatchColumnType",
-                    fmt::format("the column {} is {} here, and {} in an earlier file",
-                                Quote(field.name), column.sink.type.Name(), field.type.Name()),
-                    "Give it a sink.type in a mapping."));
+          BadData("ParquetDataTypeNotMatchColumnType",
+                  fmt::format("the column {} is {} here, and {} in an earlier file",
+                              Quote(field.name), column.sink.type.Name(), field.type.Name()),
+                  "Give it a sink.type in a mapping."));
     }
     if (!field.HasSameNativeType(column.sink)) field.native = nullptr;
     field.type = *common;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <ranges>
 #include <unordered_set>
 
 #include "base/ordered_stream.h"
@@ -24,12 +25,12 @@ constexpr std::int64_t kBatchBytes = 256 << 20;
 constexpr auto kBatchTime = std::chrono::seconds(2);
 
 struct Task {
-  const SourceFile* file;
+  std::span<const SourceFile> files;  // One, unless they are packed into one archive.
   std::string sink_path;
 };
 
 struct Finished {
-  const SourceFile* file;
+  std::span<const SourceFile> files;
   Transfer transfer;
 };
 
@@ -40,7 +41,7 @@ std::vector<std::span<const Task>> GroupIntoJobs(std::span<const Task> tasks) {
     std::size_t count = 0;
     for (std::int64_t bytes = 0;
          count < std::min(tasks.size(), kMostFilesPerJob) && bytes < kMostBytesPerJob; ++count) {
-      bytes += tasks[count].file->entry.size;
+      bytes += tasks[count].files[0].entry.size;
     }
     jobs.push_back(tasks.first(count));
     tasks = tasks.subspan(count);
@@ -60,7 +61,7 @@ class ByteCopy {
     HAUL_TRY(Plan(files));
     report_.verification.has_run = copy_.verifies;
     const Result<> transferred = TransferAll();
-    if (!transferred && replaces_a_source_) return transferred;
+    if (!transferred && is_all_or_nothing_) return transferred;
     // What was finished before a failure is kept, for the next run to pass over.
     const Result<> published = PublishBatch();
     return transferred ? published : transferred;
@@ -72,28 +73,43 @@ class ByteCopy {
     std::unordered_set<std::uint64_t> sources;
     std::vector<const SourceFile*> resumed;
     for (const SourceFile& file : files) sources.insert(file.entry.identity);
-    for (const SourceFile& file : files) {
-      Result<std::string> path = namer.PathFor(file);
+    const bool packs_all = copy_.sink.compression.is_archive() && !copy_.sink.file_name.empty();
+    for (const auto chunk :
+         std::views::chunk(files, packs_all ? std::max(std::ssize(files), 1L) : 1)) {
+      const std::span<const SourceFile> group(chunk);
+      Result<std::string> path = namer.PathFor(group[0]);
       if (!path) {
-        HAUL_TRY(path.error().fault == Fault::kInvalidName ? log_.FileFailed(file, path.error())
-                                                           : Fail(path.error()));
-      } else if (const auto note = resume_.Find(file.entry.path, *copy_.sink.store);
-                 note && note->source == file.entry) {
-        const auto now = std::chrono::system_clock::now();
-        if (!note->is_logged) {
-          HAUL_TRY(log_.FileCopied(file, note->sink.path, {.start = now, .end = now}));
-        }
-        resumed.push_back(&file);
-      } else {
+        HAUL_TRY(path.error().fault == Fault::kInvalidName && !packs_all
+                     ? log_.FileFailed(group[0], path.error())
+                     : Fail(path.error()));
+      } else if (!HAUL_TRY(Resume(group, resumed))) {
         const Result<Entry> old = copy_.sink.store->Stat(*path);
-        replaces_a_source_ |= old && sources.contains(old->identity);
-        progress_.total_bytes += file.entry.size;
-        tasks_.push_back({.file = &file, .sink_path = *std::move(path)});
+        is_all_or_nothing_ |= old && sources.contains(old->identity);
+        for (const SourceFile& file : group) progress_.total_bytes += file.entry.size;
+        tasks_.push_back({.files = group, .sink_path = *std::move(path)});
       }
     }
     report_.files_resumed = std::ssize(resumed);
     is_resumable_ = files.size() > 1 || copy_.source.deletes_files;
     return resumed.empty() ? Result<>() : Conclude(resumed);
+  }
+
+  /// Whether an earlier run has published all of `files`, which then join `resumed`.
+  Result<bool> Resume(std::span<const SourceFile> files, std::vector<const SourceFile*>& resumed) {
+    std::vector<ResumeState::Note> notes;
+    for (const SourceFile& file : files) {
+      const auto note = resume_.Find(file.entry.path, *copy_.sink.store);
+      if (!note || note->source != file.entry) return false;
+      notes.push_back(*note);
+    }
+    const auto now = std::chrono::system_clock::now();
+    for (const auto& [file, note] : std::views::zip(files, notes)) {
+      if (!note.is_logged) {
+        HAUL_TRY(log_.FileCopied(file, note.sink.path, {.start = now, .end = now}));
+      }
+      resumed.push_back(&file);
+    }
+    return true;
   }
 
   Result<> TransferAll() {
@@ -119,14 +135,14 @@ class ByteCopy {
     const auto on_bytes = [this](std::int64_t bytes) -> Result<> {
       if (is_stopping_) return Fail({.fault = Fault::kCancelled});
       const std::scoped_lock lock(progress_mutex_);
-      progress_.bytes += bytes;
+      progress_.bytes = std::min(progress_.bytes + bytes, progress_.total_bytes);
       context_.on_progress(progress_);
       return context_.cancellation.Check();
     };
     std::vector<Finished> finished;
     for (const Task& task : tasks) {
-      finished.emplace_back(task.file,
-                            TransferFile(*task.file, task.sink_path, copy_, *staging_, on_bytes));
+      finished.emplace_back(task.files,
+                            TransferFiles(task.files, task.sink_path, copy_, *staging_, on_bytes));
     }
     return finished;
   }
@@ -135,16 +151,18 @@ class ByteCopy {
     const Transfer& transfer = finished.transfer;
     report_.bytes_read += transfer.bytes_read;
     if (!transfer.staged) {
-      if (!transfer.is_source_at_fault) return Fail(transfer.staged.error());
-      return log_.FileFailed(*finished.file, transfer.staged.error(), transfer.bytes_read);
+      const Error& error = transfer.staged.error();
+      if (transfer.culprit == nullptr) return Fail(error);
+      if (finished.files.size() > 1) return log_.FileFailedCopy(*transfer.culprit, error);
+      return log_.FileFailed(*transfer.culprit, error, transfer.bytes_read);
     }
-    ++report_.files_read;
+    report_.files_read += std::ssize(finished.files);
     batch_bytes_ += transfer.bytes_read;
     batch_.push_back(std::move(finished));
     HAUL_TRY(context_.cancellation.Check());
     const bool is_due = batch_.size() >= kBatchFiles || batch_bytes_ >= kBatchBytes ||
                         Clock::now() - batch_start_ >= kBatchTime;
-    return is_due && !replaces_a_source_ ? PublishBatch() : Result<>();
+    return is_due && !is_all_or_nothing_ ? PublishBatch() : Result<>();
   }
 
   Result<> PublishBatch() {
@@ -153,23 +171,27 @@ class ByteCopy {
     std::vector<StagedFile> staged;
     std::vector<ResumeState::Note> notes;
     std::vector<const SourceFile*> sources;
-    for (const auto& [file, transfer] : batch) {
+    for (const auto& [files, transfer] : batch) {
       staged.push_back(*transfer.staged);
-      notes.push_back({.source = file->entry, .sink = transfer.staged->hidden});
-      notes.back().sink.path = transfer.staged->path;
-      sources.push_back(file);
+      for (const SourceFile& file : files) {
+        notes.push_back({.source = file.entry, .sink = transfer.staged->hidden});
+        notes.back().sink.path = transfer.staged->path;
+        sources.push_back(&file);
+      }
     }
     if (is_resumable_) report_.WarnIfUnresumable(resume_.Add(notes));
     HAUL_TRY(staging_->Publish(staged));
-    for (const auto& [file, transfer] : batch) {
+    for (const auto& [files, transfer] : batch) {
       ++report_.files_written;
       report_.bytes_written += transfer.staged->hidden.size;
       if (copy_.verifies) {
         ++report_.verification.files;
-        report_.verification.bytes += transfer.bytes_read;
+        report_.verification.bytes += transfer.staged->hidden.size;
         report_.verification.checksum += transfer.checksum;
       }
-      HAUL_TRY(log_.FileCopied(*file, transfer.staged->path, transfer.times));
+      for (const SourceFile& file : files) {
+        HAUL_TRY(log_.FileCopied(file, transfer.staged->path, transfer.times));
+      }
     }
     HAUL_TRY(Conclude(sources));
     batch_bytes_ = 0;
@@ -203,7 +225,8 @@ class ByteCopy {
   CopyReport& report_;
   std::unique_ptr<Staging> staging_;
   std::vector<Task> tasks_;
-  bool replaces_a_source_ = false;  // Then nothing is published until every source has been read.
+  // So it is if a source is replaced, or if the sources are the files of archives.
+  bool is_all_or_nothing_ = copy_.source.compression.is_archive();
   bool is_resumable_ = false;
   std::atomic<bool> is_stopping_ = false;
   std::mutex progress_mutex_;

@@ -2,11 +2,12 @@
 
 #include "copy/byte_copy.h"
 #include "copy/row_copy.h"
+#include "copy/unpacking.h"
 
 namespace haul {
 namespace {
 
-Result<> SelectAndCopy(const CopyDefinition& copy, const CopyContext& context, CopyLog& log,
+Result<> SelectAndCopy(CopyDefinition& copy, const CopyContext& context, CopyLog& log,
                        CopyReport& report) {
   HAUL_TRY(log.Begin());
   ResumeState resume(context.state_folder, copy.fingerprint);
@@ -21,6 +22,10 @@ Result<> SelectAndCopy(const CopyDefinition& copy, const CopyContext& context, C
   };
   std::vector<SourceFile> files =
       HAUL_TRY(SelectFiles(*copy.source.store, selection, context.cancellation, unreachable));
+  files = HAUL_TRY(Unpack(copy.source, std::move(files), context.cancellation,
+                          [&](const SourceFile& archive, const Error& error) {
+                            return log.FileFailed(archive, error);
+                          }));
   report.listing_duration = std::chrono::system_clock::now() - report.start;
   if (files.empty()) report.Warn("The source's settings select no file.");
   HAUL_TRY(copy.is_as_is ? CopyBytes(files, copy, context, resume, log, report)
@@ -31,7 +36,8 @@ Result<> SelectAndCopy(const CopyDefinition& copy, const CopyContext& context, C
 
 }  // namespace
 
-CopyReport RunCopy(const CopyDefinition& copy, const CopyContext& context) {
+CopyReport RunCopy(const CopyDefinition& definition, const CopyContext& context) {
+  CopyDefinition copy = definition;  // Unpacking gives it another store, for this run.
   CopyReport report{.warnings = copy.warnings};
   CopyLog log(copy, context, report);
   if (const Result<> copied = SelectAndCopy(copy, context, log, report); !copied) {

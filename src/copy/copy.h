@@ -7,6 +7,6 @@
 namespace haul {
 
 /// Runs a Copy activity once. The report has the error, if it failed.
-CopyReport RunCopy(const CopyDefinition& copy, const CopyContext& context);
+CopyReport RunCopy(const CopyDefinition& definition, const CopyContext& context);
 
 }  // namespace haul

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "copy/ends.h"
+#include "copy/projection.h"
 #include "factory/legacy.h"
 
 namespace haul {
@@ -167,7 +168,12 @@ Result<CopyDefinition> CopyDefinition::From(const Node& activity, const Node& in
     copy.most_files_at_once = static_cast<std::size_t>(most);
   }
   copy.is_as_is = HAUL_TRY(IsAsIs(copy));
-  if (!copy.is_as_is) HAUL_TRY(CheckRowCopy(copy));
+  if (!copy.is_as_is) {
+    HAUL_TRY(CheckRowCopy(copy));
+    HAUL_TRY(Project(copy));
+  } else if (copy.source.compression.IsSameKind(copy.sink.compression)) {
+    copy.source.compression = copy.sink.compression = {};
+  }
   copy.fingerprint =
       Dump({copy.source.store->Describe(""), copy.sink.store->Describe(""),
             from.type_properties.json(), to.type_properties.json(), input["source"].json(),

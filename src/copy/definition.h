@@ -39,7 +39,9 @@ struct Source {
   std::shared_ptr<Store> store;
   Selection selection;
   std::string dataset_folder;
-  std::shared_ptr<const ReadFormat> format;  ///< Null for Binary.
+  std::shared_ptr<const ReadFormat> format;  ///< Null for Binary. It undoes the file_codec().
+  Compression compression;
+  bool keeps_archive_name = true;  ///< As a folder, around the files that were in it.
   std::vector<AdditionalColumn> additional_columns;
   bool deletes_files = false;
 };
@@ -53,8 +55,9 @@ struct Sink {
   std::string folder;
   std::string file_name;
   CopyBehavior behavior = CopyBehavior::kPreserveHierarchy;
-  std::shared_ptr<const WriteFormat> format;  ///< Null for Binary.
-  std::int64_t max_rows_per_file = 0;         ///< 0 for no limit.
+  std::shared_ptr<const WriteFormat> format;  ///< Null for Binary. It applies the file_codec().
+  Compression compression;
+  std::int64_t max_rows_per_file = 0;  ///< 0 for no limit.
   std::string file_name_prefix;
 };
 

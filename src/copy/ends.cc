@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "factory/legacy.h"
+#include "format/wrapping.h"
 #include "store/path.h"
 
 namespace haul {
@@ -28,6 +29,7 @@ struct End {
   BoundStore bound;
   std::string store_type;
   Location location;
+  Compression compression;
 };
 
 Result<End> ReadEnd(const Dataset& dataset, const Node& settings, std::string_view role,
@@ -55,6 +57,7 @@ Result<End> ReadEnd(const Dataset& dataset, const Node& settings, std::string_vi
   end.store_type = HAUL_TRY(dataset.service.type.RequiredText());
   end.location =
       HAUL_TRY(Location::From(dataset.type_properties["location"], *end.bound.connector));
+  if (format->compression) end.compression = HAUL_TRY(format->compression(dataset.type_properties));
   return end;
 }
 
@@ -66,6 +69,13 @@ Result<std::vector<Source::AdditionalColumn>> ReadAdditionalColumns(const Node& 
     if (entry["value"].exists()) column.value = ToText(entry["value"].json());
   }
   return columns;
+}
+
+Result<bool> KeepsArchiveName(const Node& settings) {
+  HAUL_TRY(settings.Check(kTyped + Properties{.used = {"preserveZipFileNameAsFolder",
+                                                       "preserveCompressionFileNameAsFolder"}}));
+  return settings["preserveZipFileNameAsFolder"].BooleanOr(
+      HAUL_TRY(settings["preserveCompressionFileNameAsFolder"].BooleanOr(true)));
 }
 
 Result<> ReadFileSplitting(const Node& settings, Sink& sink) {
@@ -81,18 +91,22 @@ Result<Source> ReadSource(const Dataset& dataset, const Node& given,
   const Node settings = HAUL_TRY(ModernisedEnd(given, dataset, "Source"));
   const End end = HAUL_TRY(ReadEnd(dataset, settings, "Source", surroundings));
   HAUL_TRY(settings.Check(kEnd + kSource));
-  HAUL_TRY(settings["formatSettings"].Check(end.format->read_settings + kTyped));
+  const Node format_settings = settings["formatSettings"];
+  HAUL_TRY(format_settings.Check(end.format->read_settings + kTyped +
+                                 Properties{.used = {"compressionProperties"}}));
   Source source{.store_type = end.store_type,
                 .store = end.bound.store,
-                .dataset_folder = end.location.folder};
+                .dataset_folder = end.location.folder,
+                .compression = end.compression};
+  source.keeps_archive_name = HAUL_TRY(KeepsArchiveName(format_settings["compressionProperties"]));
   source.selection =
       HAUL_TRY(Selection::From(end.location, settings["storeSettings"], *end.bound.connector));
   source.additional_columns = HAUL_TRY(ReadAdditionalColumns(settings["additionalColumns"]));
   source.deletes_files =
       HAUL_TRY(settings["storeSettings"]["deleteFilesAfterCompletion"].BooleanOr(false));
   if (end.format->reader) {
-    source.format =
-        HAUL_TRY(end.format->reader(dataset.type_properties, settings["formatSettings"]));
+    source.format = Compressed(
+        HAUL_TRY(end.format->reader(dataset.type_properties, format_settings)), end.compression);
   }
   return source;
 }
@@ -112,16 +126,21 @@ Result<Sink> ReadSink(const Dataset& dataset, const Node& given, const Surroundi
             .store = end.bound.store,
             .allows_name = end.bound.connector->allows_name,
             .folder = end.location.file_name.empty() ? path : ParentOf(path),
-            .file_name = NameOf(end.location.file_name)};
+            .file_name = NameOf(end.location.file_name),
+            .compression = end.compression};
   sink.behavior =
       static_cast<CopyBehavior>(HAUL_TRY(settings["storeSettings"]["copyBehavior"].Choice(
           {"PreserveHierarchy", "FlattenHierarchy", "MergeFiles"})));
   const Node format_settings = settings["formatSettings"];
+  if (end.format->reader && !end.format->writer) {
+    return dataset.type.Unsupported(fmt::format("haul does not write {} files", end.format->name));
+  }
   if (!end.format->writer) return format_settings.Check(kTyped).transform([&] { return sink; });
   HAUL_TRY(format_settings.Check(end.format->write_settings + kTyped +
                                  Properties{.used = {"maxRowsPerFile", "fileNamePrefix"}}));
   HAUL_TRY(ReadFileSplitting(format_settings, sink));
-  sink.format = HAUL_TRY(end.format->writer(dataset.type_properties, format_settings));
+  sink.format = Compressed(HAUL_TRY(end.format->writer(dataset.type_properties, format_settings)),
+                           end.compression);
   return sink;
 }
 

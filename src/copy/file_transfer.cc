@@ -6,87 +6,140 @@
 #include <xxhash.h>
 
 #include "copy/read_back.h"
+#include "store/path.h"
+#include "store/unpacked_store.h"
 
 namespace haul {
 namespace {
 
-/// Small enough to stay in cache from the read through the hash to the write.
-constexpr std::int64_t kBlockBytes = 256 << 10;
+/// The size of some bytes and, if it is wanted, their XXH3.
+class Measure {
+ public:
+  explicit Measure(bool hashes) : hashes_(hashes) { XXH3_64bits_reset(&state_); }
 
-/// Gives `take` all of a file, and returns its XXH3 if `hashes`.
-Result<std::uint64_t> ForEachBlock(const InputFile& file, bool hashes,
-                                   const std::function<Result<>(std::string_view)>& take) {
-  thread_local Buffer block;
-  XXH3_state_t state{};
-  XXH3_64bits_reset(&state);
-  for (std::int64_t offset = 0; offset < file.entry().size; offset += kBlockBytes) {
-    block.Resize(static_cast<std::size_t>(std::min(kBlockBytes, file.entry().size - offset)));
-    HAUL_TRY(file.Read(offset, block));
-    if (hashes) XXH3_64bits_update(&state, block.data(), block.size());
-    HAUL_TRY(take(View(block)));
+  void Add(std::string_view block) {
+    size_ += std::ssize(block);
+    if (hashes_) XXH3_64bits_update(&state_, block.data(), block.size());
   }
-  return XXH3_64bits_digest(&state);
-}
+
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] std::uint64_t checksum() const { return XXH3_64bits_digest(&state_); }
+
+ private:
+  XXH3_state_t state_{};
+  std::int64_t size_ = 0;
+  bool hashes_;
+};
 
 class FileTransfer {
  public:
   FileTransfer(const CopyDefinition& copy, const std::function<Result<>(std::int64_t)>& on_bytes,
                Transfer& transfer)
-      : copy_(copy), on_bytes_(on_bytes), transfer_(transfer) {}
+      : copied_(copy.verifies), copy_(copy), on_bytes_(on_bytes), transfer_(transfer) {}
 
-  Result<StagedFile> Run(const Entry& source, const std::string& sink_path, Staging& staging) {
-    transfer_.is_source_at_fault = true;
-    const std::shared_ptr<InputFile> input = HAUL_TRY(copy_.source.store->Open(source.path));
-    if (input->entry() != source) {
-      return Fail(ChangedWhileRead(copy_.source.store->Describe(source.path)));
+  Result<StagedFile> Run(std::span<const SourceFile> files, const std::string& sink_path,
+                         Staging& staging) {
+    for (const SourceFile& file : files) {
+      transfer_.culprit = &file;
+      const std::shared_ptr<InputFile> input = HAUL_TRY(copy_.source.store->Open(file.entry.path));
+      if (input->entry() != file.entry) {
+        return Fail(ChangedWhileRead(copy_.source.store->Describe(file.entry.path)));
+      }
+      if (!output_) HAUL_TRY(OfSink(Create(staging)));
+      HAUL_TRY(Append(
+          file, *HAUL_TRY(Decompressed(ContentOf(input), copy_.source.compression.file_codec()))));
+      HAUL_TRY(input->CheckUnchanged(file.entry));
     }
-    const std::unique_ptr<OutputFile> output =
-        HAUL_TRY(OfSink(staging.Create(copy_.verifies ? Reuse::kAtOnce : Reuse::kUnlikely)));
-    transfer_.checksum = HAUL_TRY(ForEachBlock(*input, copy_.verifies, [&](std::string_view block) {
-      transfer_.bytes_read += std::ssize(block);
-      return OfSink(output->Append(block)).and_then([&] { return on_bytes_(std::ssize(block)); });
-    }));
-    HAUL_TRY(input->CheckUnchanged(source));
-    StagedFile staged = {.hidden = HAUL_TRY(OfSink(output->Close())), .path = sink_path};
+    transfer_.checksum = copied_.checksum();
+    StagedFile staged = {.hidden = HAUL_TRY(OfSink(output_->Close())), .path = sink_path};
     if (copy_.verifies) HAUL_TRY(Verify(staged));
     return staged;
   }
 
  private:
-  Result<> Verify(const StagedFile& staged) {
-    const std::shared_ptr<InputFile> written =
-        HAUL_TRY(OfSink(copy_.sink.store->Open(staged.hidden.path)));
-    if (written->entry().size != transfer_.bytes_read) {
-      return Fail(Mismatch(copy_.sink, staged.path,
-                           fmt::format("the source has {} bytes, and its copy {}",
-                                       transfer_.bytes_read, written->entry().size)));
+  Result<> Create(Staging& staging) {
+    const Compression& compression = copy_.sink.compression;
+    output_ = HAUL_TRY(staging.Create(copy_.verifies ? Reuse::kAtOnce : Reuse::kUnlikely));
+    if (compression.is_archive()) {
+      std::unique_ptr<ArchiveWriter> archive = NewArchiveWriter(std::move(output_), compression);
+      archive_ = archive.get();
+      output_ = std::move(archive);
+    } else {
+      output_ = Compressing(std::move(output_), compression.codec, compression.is_thorough);
     }
-    const std::uint64_t checksum = HAUL_TRY(OfSink(
-        ForEachBlock(*written, true, [&](std::string_view /*block*/) { return on_bytes_(0); })));
-    if (checksum == transfer_.checksum) return {};
-    return Fail(Mismatch(copy_.sink, staged.path,
-                         fmt::format("the source has the checksum {:016x}, and its copy {:016x}",
-                                     transfer_.checksum, checksum)));
+    return {};
+  }
+
+  Result<> Append(const SourceFile& file, const ByteContent& content) {
+    if (archive_ != nullptr) {
+      const std::string path = PlainPath(file, copy_.source);
+      const bool keeps_folders = !copy_.sink.file_name.empty();
+      HAUL_TRY(OfSink(archive_->Begin(
+          {.name = keeps_folders ? path : NameOf(path), .size = HAUL_TRY(content.Measure())},
+          file.entry.modified)));
+    }
+    const std::int64_t stored_end = transfer_.bytes_read + file.entry.size;
+    HAUL_TRY(content.ForEachBlock([&](std::string_view block) {
+      copied_.Add(block);
+      transfer_.bytes_read = std::min(transfer_.bytes_read + std::ssize(block), stored_end);
+      return OfSink(output_->Append(block)).and_then([&] { return on_bytes_(std::ssize(block)); });
+    }));
+    transfer_.bytes_read = stored_end;
+    return {};
+  }
+
+  Result<> Verify(const StagedFile& staged) {
+    Measure written(true);
+    std::string difference;
+    if (const Result<> read = ReadStaged(staged.hidden, written); !read) {
+      if (read.error().fault != Fault::kBadData) return OfSink(read);
+      difference = "it does not read back: " + read.error().message;
+    } else if (written.size() != copied_.size()) {
+      difference =
+          fmt::format("the source has {} bytes, and its copy {}", copied_.size(), written.size());
+    } else if (written.checksum() != copied_.checksum()) {
+      difference = fmt::format("the source has the checksum {:016x}, and its copy {:016x}",
+                               copied_.checksum(), written.checksum());
+    }
+    return difference.empty() ? Result<>() : Fail(Mismatch(copy_.sink, staged.path, difference));
+  }
+
+  Result<> ReadStaged(const Entry& hidden, Measure& measure) {
+    const Compression& compression = copy_.sink.compression;
+    UnpackedStore store(copy_.sink.store, compression);
+    for (const Entry& file :
+         compression.is_archive() ? HAUL_TRY(store.Unpack(hidden)) : std::vector{hidden}) {
+      const SharedContent content = HAUL_TRY(
+          Decompressed(ContentOf(HAUL_TRY(store.Open(file.path))), compression.file_codec()));
+      HAUL_TRY(content->ForEachBlock([&](std::string_view block) {
+        measure.Add(block);
+        return on_bytes_(0);
+      }));
+    }
+    return {};
   }
 
   template <typename T>
   Result<T> OfSink(Result<T> result) {
-    if (!result) transfer_.is_source_at_fault = false;
+    if (!result) transfer_.culprit = nullptr;
     return result;
   }
 
+  Measure copied_;
   const CopyDefinition& copy_;
   const std::function<Result<>(std::int64_t)>& on_bytes_;
   Transfer& transfer_;
+  std::unique_ptr<OutputFile> output_;
+  ArchiveWriter* archive_ = nullptr;  // `output_`, if it is one.
 };
 
 }  // namespace
 
-Transfer TransferFile(const SourceFile& file, const std::string& sink_path,
-                      const CopyDefinition& copy, Staging& staging,
-                      const std::function<Result<>(std::int64_t)>& on_bytes) {
+Transfer TransferFiles(std::span<const SourceFile> files, const std::string& sink_path,
+                       const CopyDefinition& copy, Staging& staging,
+                       const std::function<Result<>(std::int64_t)>& on_bytes) {
   Transfer transfer{.times = {.start = std::chrono::system_clock::now()}};
-  transfer.staged = FileTransfer(copy, on_bytes, transfer).Run(file.entry, sink_path, staging);
+  transfer.staged = FileTransfer(copy, on_bytes, transfer).Run(files, sink_path, staging);
   transfer.times.end = std::chrono::system_clock::now();
   return transfer;
 }

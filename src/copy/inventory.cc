@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/ordered_stream.h"
+#include "base/text.h"
 
 namespace haul {
 namespace {
@@ -18,14 +19,20 @@ constexpr std::int64_t kMostSliceSteps = 3;
 struct Look {
   Shape shape;
   std::vector<Slice> slices;
+  std::int64_t bytes = 0;
+  std::vector<std::string> warnings;
 };
 
 Result<Look> LookInto(Store& store, const ReadFormat& format, const SourceFile& file,
-                      std::int64_t slice_bytes) {
-  const std::shared_ptr<const RowFile> opened = HAUL_TRY(OpenRows(store, format, file.entry)).rows;
+                      std::int64_t slice_bytes, const Schema* known) {
+  const std::shared_ptr<const RowFile> opened =
+      HAUL_TRY(OpenRows(store, format, file.entry, known)).rows;
   const std::int64_t steps =
       std::clamp(std::ssize(opened->schema()) / kColumnsPerSliceStep, 1L, kMostSliceSteps);
-  Look look{.shape = {.schema = opened->schema()}, .slices = opened->Split(slice_bytes * steps)};
+  Look look{.shape = {.schema = opened->schema()},
+            .slices = opened->Split(slice_bytes * steps),
+            .bytes = opened->size(),
+            .warnings = opened->Warnings()};
   std::ranges::copy(std::views::keys(file.partitions),
                     std::back_inserter(look.shape.partition_keys));
   return look;
@@ -52,23 +59,24 @@ class ShapeIndex {
 
 }  // namespace
 
-Result<OpenedRows> OpenRows(Store& store, const ReadFormat& format, const Entry& entry) {
+Result<OpenedRows> OpenRows(Store& store, const ReadFormat& format, const Entry& entry,
+                            const Schema* known) {
   const std::shared_ptr<InputFile> bytes = HAUL_TRY(store.Open(entry.path));
   if (bytes->entry() != entry) return Fail(ChangedWhileRead(store.Describe(entry.path)));
-  return OpenedRows{.bytes = bytes, .rows = HAUL_TRY(format.Open(bytes))};
+  return OpenedRows{.bytes = bytes, .rows = HAUL_TRY(format.Open(bytes, known))};
 }
 
 Result<Inventory> TakeInventory(Store& store, const ReadFormat& format,
                                 std::vector<SourceFile> files, const CopyContext& context,
-                                const FileFailure& on_failure) {
+                                const FileFailure& on_failure, const KnownSchema& known) {
   using Looks = std::vector<Result<Look>>;
   const auto make_job = [&](std::size_t job) {
     return
         [&, batch = std::span(files).subspan(job * kFilesPerJob) | std::views::take(kFilesPerJob)] {
           Step<Looks> step;
           for (const SourceFile& file : batch) {
-            const Result<Look>& look =
-                step.part.emplace_back(LookInto(store, format, file, context.slice_bytes));
+            const Result<Look>& look = step.part.emplace_back(
+                LookInto(store, format, file, context.slice_bytes, known ? known(file) : nullptr));
             if (look) {
               step.bytes += static_cast<std::int64_t>(look->shape.schema.size() * sizeof(Field));
             }
@@ -84,9 +92,13 @@ Result<Inventory> TakeInventory(Store& store, const ReadFormat& format,
     HAUL_TRY(context.cancellation.Check());
     for (Result<Look>& look : *looks) {
       if (look) {
+        for (const std::string& warning : look->warnings) {
+          inventory.warnings.push_back(Quote(file->relative_path) + ": " + warning);
+        }
         inventory.inputs.push_back({.file = std::move(*file),
                                     .shape = shapes.Intern(std::move(look->shape)),
-                                    .slices = std::move(look->slices)});
+                                    .slices = std::move(look->slices),
+                                    .bytes = look->bytes});
       } else {
         HAUL_TRY(on_failure(*file, look.error()));
       }

@@ -15,27 +15,33 @@ struct OpenedRows {
 };
 
 /// Fails if the file is no longer as `entry` describes it.
-Result<OpenedRows> OpenRows(Store& store, const ReadFormat& format, const Entry& entry);
+Result<OpenedRows> OpenRows(Store& store, const ReadFormat& format, const Entry& entry,
+                            const Schema* known = nullptr);
 
 /// A source file that has been looked into.
 struct Input {
   SourceFile file;
   std::size_t shape = 0;
   std::vector<Slice> slices;
+  std::int64_t bytes = 0;  ///< As RowFile::size().
 };
 
 struct Inventory {
   std::vector<Shape> shapes;
   std::vector<Input> inputs;
+  std::vector<std::string> warnings;
 };
 
 /// Told of a file that cannot be copied, which a kBadData error does not name yet.
 /// Succeeds to go on without it.
 using FileFailure = std::function<Result<>(const SourceFile& file, const Error& error)>;
 
+/// Gives the columns that a file was written with. Any thread may call it.
+using KnownSchema = std::function<const Schema*(const SourceFile& file)>;
+
 /// Opens all the files, in parallel, for their columns and slices.
 Result<Inventory> TakeInventory(Store& store, const ReadFormat& format,
                                 std::vector<SourceFile> files, const CopyContext& context,
-                                const FileFailure& on_failure);
+                                const FileFailure& on_failure, const KnownSchema& known = nullptr);
 
 }  // namespace haul

@@ -62,14 +62,16 @@ Result<std::string> Namer::PathFor(const SourceFile& file) {
 
 std::string Namer::Numbered(const std::string& path, std::int64_t number) const {
   if (copy_.sink.max_rows_per_file == 0) return path;
-  return fmt::format("{}_{:05}{}", path, number, copy_.sink.format->extension());
+  return fmt::format("{}_{:05}{}{}", path, number, copy_.sink.format->extension(),
+                     copy_.sink.compression.extension());
 }
 
 std::string Namer::NameFor(const SourceFile& file) const {
   const Sink& sink = copy_.sink;
   if (!sink.file_name.empty()) return sink.file_name;
   if (uses_prefix_) return sink.file_name_prefix;
-  const std::string source_stem = WithoutExtension(file.relative_path);
+  const std::string plain_path = PlainPath(file, copy_.source);
+  const std::string source_stem = WithoutExtension(plain_path);
   const bool keeps_name = sink.behavior == CopyBehavior::kPreserveHierarchy;
   std::string stem =
       keeps_name
@@ -78,8 +80,18 @@ std::string Namer::NameFor(const SourceFile& file) const {
                         merged_guid_.empty() ? GuidOf(activity_run_id_, {&file, 1}) : merged_guid_);
   if (sink.max_rows_per_file > 0) return stem;
   const bool keeps_extension = !sink.format || (copy_.is_as_is && keeps_name);
-  return stem + (keeps_extension ? file.relative_path.substr(source_stem.size())
-                                 : sink.format->extension());
+  stem += keeps_extension ? plain_path.substr(source_stem.size()) : sink.format->extension();
+  return stem.append(sink.compression.extension());
+}
+
+std::string PlainPath(const SourceFile& file, const Source& source) {
+  return source.compression.is_archive() ? file.relative_path
+                                         : source.compression.Undecorated(file.relative_path);
+}
+
+std::string MemberName(const std::string& archive_path, const Sink& sink) {
+  const std::string name = sink.compression.Undecorated(NameOf(archive_path));
+  return name.contains('.') ? name : name + sink.format->extension();
 }
 
 }  // namespace haul

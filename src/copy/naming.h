@@ -36,4 +36,10 @@ class Namer {
   std::unordered_map<std::string, std::string> sources_;  // By path in the sink.
 };
 
+/// A source file's relative path, without the extension of its codec.
+std::string PlainPath(const SourceFile& file, const Source& source);
+
+/// The name of the one file in an archive that a row copy writes.
+std::string MemberName(const std::string& archive_path, const Sink& sink);
+
 }  // namespace haul

@@ -59,7 +59,7 @@ void Plan::AddUnits(std::size_t input, std::size_t target, std::int64_t slice_by
   const std::size_t slices = inventory.inputs[input].slices.size();
   // Small files that merge share a unit, and so a row group.
   const std::int64_t bytes =
-      slices > 1 ? slice_bytes : std::max(inventory.inputs[input].file.entry.size, 4096L);
+      slices > 1 ? slice_bytes : std::max(inventory.inputs[input].bytes, 4096L);
   if (!units.empty() && units.back().target == target && packed_bytes_ + bytes <= slice_bytes) {
     ++units.back().inputs;
     packed_bytes_ += bytes;
@@ -90,6 +90,7 @@ Result<Plan> PlanCopy(Inventory inventory, const CopyDefinition& copy, const Cop
                       Namer& namer, const FileFailure& on_failure) {
   Plan plan;
   plan.inventory = std::move(inventory);
+  plan.warnings = plan.inventory.warnings;
   HAUL_TRY(BindShapes(plan, copy));
   if (Merges(copy)) WarnOfMissingColumns(plan);
   if (namer.uses_prefix()) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "store/unpacked_store.h"
 
 namespace haul {
 namespace {
@@ -15,8 +16,10 @@ std::string CompareColumns(const Schema& written, const Schema& read) {
   }
   for (std::size_t i = 0; i < read.size(); ++i) {
     const bool has_name = read[i].name == written[i].name || read[i].name == PositionalName(i);
-    if (!has_name || read[i].type.storage() != written[i].type.storage() ||
-        read[i].type.scale != written[i].type.scale) {
+    const bool has_type =
+        read[i].is_loose || (read[i].type.storage() == written[i].type.storage() &&
+                             read[i].type.scale == written[i].type.scale);
+    if (!has_name || !has_type) {
       return fmt::format("the column {} reads back as {} of type {}", Quote(written[i].name),
                          Quote(read[i].name), read[i].type.Name());
     }
@@ -44,6 +47,7 @@ class Checker {
       : files_(files),
         written_(written),
         sink_(sink),
+        store_(sink.store, sink.compression),
         verdicts_(files.size()),
         sums_(files.size()) {}
 
@@ -57,7 +61,7 @@ class Checker {
       return {};
     };
     HAUL_TRY(RunPass(
-        {.plan = plan, .store = *sink_.store, .format = *format, .name = "verifying", .sums = true},
+        {.plan = plan, .store = store_, .format = *format, .name = "verifying", .sums = true},
         context, add_up, [&](const Unit& unit, const Input& /*input*/, const Error& error) {
           return Unreadable(unit.target, error);
         }));
@@ -74,27 +78,46 @@ class Checker {
     plan.tables = written_.tables;
     std::vector<SourceFile> hidden;
     std::unordered_map<std::string, std::size_t> file_of;
-    for (const WrittenFile& file : files_) {
-      file_of[file.staged.hidden.path] = hidden.size();
-      hidden.push_back({.entry = file.staged.hidden});
-      plan.targets.push_back(written_.targets[file.target]);
+    for (std::size_t file = 0; file < files_.size(); ++file) {
+      plan.targets.push_back(written_.targets[files_[file].target]);
+      const Result<Entry> rows = RowsOf(files_[file].staged.hidden);
+      if (rows) {
+        file_of[rows->path] = file;
+        hidden.push_back({.entry = *rows});
+      } else {
+        HAUL_TRY(Unreadable(file, rows.error()));
+      }
     }
-    plan.inventory = HAUL_TRY(TakeInventory(*sink_.store, format, std::move(hidden), context,
-                                            [&](const SourceFile& file, const Error& error) {
-                                              return Unreadable(file_of[file.entry.path], error);
-                                            }));
-    for (const Shape& shape : plan.inventory.shapes) {
-      plan.routes.push_back(Route::Unchanged(shape.schema));
+    plan.inventory = HAUL_TRY(TakeInventory(
+        store_, format, std::move(hidden), context,
+        [&](const SourceFile& file, const Error& error) {
+          return Unreadable(file_of.at(file.entry.path), error);
+        },
+        [&](const SourceFile& file) { return &StoredSchema(file_of.at(file.entry.path)); }));
+
+    // A file whose columns are right has the shape of its table.
+    const std::vector<Shape> found = std::exchange(plan.inventory.shapes, {});
+    for (const Table& table : plan.tables) {
+      plan.inventory.shapes.push_back({.schema = table.layout->stored()});
+      plan.routes.push_back(Route::Back(*table.layout));
     }
     for (std::size_t i = 0; i < plan.inventory.inputs.size(); ++i) {
-      const Input& input = plan.inventory.inputs[i];
-      const Schema& schema = plan.inventory.shapes[input.shape].schema;
+      Input& input = plan.inventory.inputs[i];
       const std::size_t file = file_of[input.file.entry.path];
+      const Schema& schema = found[std::exchange(input.shape, plan.targets[file].table)].schema;
       if (schema.empty()) continue;  // Right, if it was given no rows and has no header.
       Note(file, CompareColumns(StoredSchema(file), schema));
       if (verdicts_[file]) plan.AddUnits(i, file, context.slice_bytes);
     }
     return plan;
+  }
+
+  /// A staged file, or the one file in it.
+  Result<Entry> RowsOf(const Entry& hidden) {
+    if (!sink_.compression.is_archive()) return hidden;
+    const std::vector<Entry> members = HAUL_TRY(store_.Unpack(hidden));
+    if (members.size() == 1) return members[0];
+    return Fail(BadArchive("it holds " + Count(std::ssize(members), "file")));
   }
 
   Result<> Unreadable(std::size_t file, Error error) {
@@ -117,6 +140,7 @@ class Checker {
   std::span<const WrittenFile> files_;
   const Plan& written_;
   const Sink& sink_;
+  UnpackedStore store_;
   std::vector<Result<>> verdicts_;
   std::vector<Checksums> sums_;
 };

@@ -73,6 +73,7 @@ Json OwnFields(const CopyReport& report, const CopyDefinition& copy) {
               {"durationInMs", std::llround(report.duration.count() * 1000)},
               {"warnings", report.warnings}};
   if (report.short_rows > 0) own["shortRows"] = report.short_rows;
+  if (report.empty_collections > 0) own["emptyCollections"] = report.empty_collections;
   if (!report.truncated_values.empty()) own["truncatedValues"] = report.truncated_values;
   if (report.files_resumed > 0) own["filesResumed"] = report.files_resumed;
   if (copy.source.deletes_files) own["filesDeleted"] = report.files_deleted;

@@ -56,6 +56,7 @@ struct CopyReport {
   std::int64_t rows_copied = 0;
   std::int64_t rows_skipped = 0;
   std::int64_t short_rows = 0;
+  std::int64_t empty_collections = 0;
   std::map<std::string, std::int64_t> truncated_values;  ///< By column.
 
   Verification verification;

@@ -33,8 +33,9 @@ ColumnSpec Either(ColumnSpec own, const ColumnSpec& other) {
 }
 
 Result<std::vector<Route::Step>> StepsThrough(const std::vector<Type>& types,
-                                              const ColumnMapping& mapping,
+                                              const BoundColumn& column,
                                               const Translator& translator) {
+  const ColumnMapping& mapping = column.mapping;
   // A source's format is for parsing and a sink's for writing, unless there is only one such step.
   const bool parses_and_writes = std::ranges::count(types, Kind::kString, &Type::kind) > 1;
   std::vector<Route::Step> steps;
@@ -45,7 +46,10 @@ Result<std::vector<Route::Step>> StepsThrough(const std::vector<Type>& types,
     const ColumnSpec& own = parses ? mapping.source : mapping.sink;
     const ColumnSpec spec =
         parses_and_writes ? own : Either(own, parses ? mapping.sink : mapping.source);
-    const TextStyle style = HAUL_TRY(translator.StyleOf(parses ? to.kind : from.kind, spec));
+    TextStyle style = HAUL_TRY(translator.StyleOf(parses ? to.kind : from.kind, spec));
+    if (column.has_loose_source && i == 1) {  // Its text may have been a number or a Boolean.
+      style.integer_from_any_number = style.boolean_as_number = true;
+    }
     const std::optional<std::vector<Kernel>> kernels = FindConversion(from, to, style);
     if (!kernels) {
       return Fail({.fault = Fault::kBadData,
@@ -76,22 +80,34 @@ Result<Route> Route::To(const Schema& sink, const Schema& stored,
     const std::vector<Type> types = TypesOnTheWay(*column, sink[i].type, stored[i].type);
     lane = {.origin = column->origin,
             .source = {.name = column->mapping.source.name, .type = types[0]}};
-    lane.steps = HAUL_TRY(StepsThrough(types, column->mapping, translator));
+    lane.steps = HAUL_TRY(StepsThrough(types, *column, translator));
     if (lane.origin.from != ColumnOrigin::From::kFile) continue;
     const auto [request, is_new] = request_of.emplace(lane.origin.index, route.requests.size());
     if (is_new) route.requests.push_back({.index = lane.origin.index});
-    route.requests[request->second].is_typed |= types.size() > 1;
+    if (ColumnRequest& asked = route.requests[request->second]; !lane.steps.empty()) {
+      asked = {.index = asked.index,
+               .is_typed = true,
+               .parsed_as = lane.steps[0].to.kind,
+               .style = lane.steps[0].style};
+    }
     lane.origin.index = request->second;
   }
   return route;
 }
 
-Route Route::Unchanged(const Schema& schema) {
+Route Route::Back(const Layout& layout) {
   Route route;
-  for (std::size_t i = 0; i < schema.size(); ++i) {
-    route.requests.push_back({.index = i});
-    route.lanes.push_back(
-        {.origin = {.from = ColumnOrigin::From::kFile, .index = i}, .source = schema[i]});
+  for (const Field& stored : layout.stored()) {
+    const std::size_t index = route.requests.size();
+    route.requests.push_back({.index = index, .parsed_as = stored.type.kind});
+    Lane& lane = route.lanes.emplace_back(
+        Lane{.origin = {.from = ColumnOrigin::From::kFile, .index = index}, .source = stored});
+    if (!layout.reads_back_loosely() || stored.type.kind == Kind::kJson) continue;
+    lane.source.type = {};
+    for (const Kernel& kernel :
+         FindConversion({}, stored.type, {}).value_or(std::vector<Kernel>())) {
+      lane.steps.push_back({.kernel = kernel, .to = stored.type});
+    }
   }
   return route;
 }

@@ -32,7 +32,8 @@ struct BoundColumn {
   ColumnOrigin origin;
   ColumnMapping mapping;    ///< With the source's name as the file spells it.
   std::vector<Type> types;  ///< The source's, and then each one that the mapping asks for.
-  Field sink;
+  Field sink;               ///< Loose if its type is only what its values happen to need.
+  bool has_loose_source = false;
 };
 
 /// Finds the sink's columns in a shape. ADF's refusals of what haul accepts go to `warnings`.
@@ -60,8 +61,8 @@ struct Route {
   static Result<Route> To(const Schema& sink, const Schema& stored,
                           const std::vector<BoundColumn>& columns, const Translator& translator);
 
-  /// Reads every column as it is.
-  static Route Unchanged(const Schema& schema);
+  /// Reads what a layout has written as the values that it was given.
+  static Route Back(const Layout& layout);
 
   std::vector<ColumnRequest> requests;
   std::vector<Lane> lanes;  ///< One for each column of the sink.

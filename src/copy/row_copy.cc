@@ -102,7 +102,8 @@ class RowCopy {
     pass.sums = copy_.verifies;
     pass.max_rows_per_file = copy_.sink.max_rows_per_file;
     accounts_.assign(plan_.targets.size(), {});
-    TargetWriter writer(plan_, namer_, staging);
+    rejected_.clear();
+    TargetWriter writer(plan_, copy_.sink, namer_, staging);
     Clock::time_point time = Clock::now();
     const auto take = [&](Part& part) -> Result<> {
       const std::size_t target = plan_.units[part.unit].target;
@@ -125,11 +126,13 @@ class RowCopy {
   Result<> Skip(Rejects& rejects, Account& account) {
     account.rows_skipped += std::ssize(rejects.rows);
     // After a restart, the rows that were logged before come again.
-    std::erase_if(rejects.rows, [&](const BadRow& row) {
-      return std::pair(rejects.input, row.origin.line) <= last_logged_;
-    });
-    if (rejects.rows.empty()) return {};
-    last_logged_ = {rejects.input, rejects.rows.back().origin.line};
+    const std::size_t before =
+        std::exchange(rejected_[rejects.input], rejected_[rejects.input] + rejects.rows.size());
+    std::size_t& logged = logged_[rejects.input];
+    if (logged >= before + rejects.rows.size()) return {};
+    rejects.rows.erase(rejects.rows.begin(),
+                       rejects.rows.begin() + static_cast<std::ptrdiff_t>(logged - before));
+    logged += rejects.rows.size();
     return log_.RowsSkipped(plan_.inventory.inputs[rejects.input].file, rejects);
   }
 
@@ -210,12 +213,14 @@ class RowCopy {
     report_.files_written = std::ssize(staged);
     report_.rows_copied = total_.rows_kept;
     for (const StagedFile& file : staged) report_.bytes_written += file.hidden.size;
+    report_.bytes_read = 0;  // As stored, where the receipts have them as decoded.
     ReportOddities();
     WarnOfLeftovers(outputs);
     for (const Unit& unit : plan_.units) {
       if (unit.slice > 0 || abandoned_.contains(unit.target)) continue;
       for (const Input& input : plan_.InputsOf(unit)) {
         ++report_.files_read;
+        report_.bytes_read += input.file.entry.size;
         HAUL_TRY(log_.FileCopied(input.file, namer_.Numbered(plan_.targets[unit.target].path, 0),
                                  accounts_[unit.target].times));
       }
@@ -233,12 +238,17 @@ class RowCopy {
          "did not count as NULL, although the file has one column.");
     warn(oddities.unprotected_values, "value",
          "went out with a bare delimiter or line break inside. Set the sink's quoteChar.");
+    warn(oddities.empty_collections, "record",
+         "gave no row, as the array of collectionReference was empty or missing.");
+    warn(oddities.unsaved_results, "formula",
+         "had no saved result, and gave NULL. Open the workbook in Excel, and save it.");
     for (const auto& [column, count] : total_.truncated_values) {
       warn(count, "value",
            fmt::format("of the column {} lost something, as allowDataTruncation permits.",
                        Quote(column)));
     }
     report_.short_rows = oddities.short_rows;
+    report_.empty_collections = oddities.empty_collections;
     report_.truncated_values = total_.truncated_values;
   }
 
@@ -266,7 +276,8 @@ class RowCopy {
   std::vector<Account> accounts_;  // For each target.
   std::set<std::size_t> abandoned_;
   Receipt total_;
-  std::pair<std::size_t, std::int64_t> last_logged_;  // An input and a line.
+  std::map<std::size_t, std::size_t> rejected_;  // By input: its bad rows so far in this pass,
+  std::map<std::size_t, std::size_t> logged_;    // and those that any pass has logged.
 };
 
 }  // namespace

@@ -17,8 +17,8 @@ struct WrittenFile {
 /// Appends the portions of one target after another to their staged files.
 class TargetWriter {
  public:
-  TargetWriter(const Plan& plan, const Namer& namer, Staging& staging)
-      : plan_(plan), namer_(namer), staging_(staging) {}
+  TargetWriter(const Plan& plan, const Sink& sink, const Namer& namer, Staging& staging)
+      : plan_(plan), sink_(sink), namer_(namer), staging_(staging) {}
 
   /// A target gets its first file even if `portions` is empty.
   Result<> Append(std::size_t target, const std::vector<Portion>& portions);
@@ -31,8 +31,10 @@ class TargetWriter {
  private:
   Result<> Open(std::size_t target, std::int64_t number);
   Result<> Close();
+  Result<> Pack(StagedFile& file);
 
   const Plan& plan_;
+  const Sink& sink_;
   const Namer& namer_;
   Staging& staging_;
   std::vector<WrittenFile> files_;  // The last is the open one, if there is one.

@@ -9,21 +9,21 @@
 #include <set>
 
 #include "base/text.h"
+#include "types/tree_path.h"
 
 namespace haul {
 namespace {
 
 const Properties kTranslator = {
-    .used = {"type", "mappings", "columnMappings", "schemaMapping", "typeConversionSettings"},
-    .cosmetic = {"typeConversion", "mapComplexValuesToString", "columnFlattenSettings"},
-    .unsupported = {"collectionReference"}};
+    .used = {"type", "mappings", "columnMappings", "schemaMapping", "typeConversionSettings",
+             "collectionReference", "mapComplexValuesToString"},
+    .cosmetic = {"typeConversion", "columnFlattenSettings"}};
 const Properties kConversionSettings = {
     .used = {"allowDataTruncation", "treatBooleanAsNumber", "culture", "dateTimeFormat",
              "dateTimeOffsetFormat", "timeSpanFormat", "dateFormat", "timeFormat"}};
 const Properties kColumn = {
-    .used = {"name", "ordinal", "type", "format", "culture", "precision", "scale"},
-    .cosmetic = {"physicalType", "length", "description"},
-    .unsupported = {"path"}};
+    .used = {"name", "ordinal", "path", "type", "format", "culture", "precision", "scale"},
+    .cosmetic = {"physicalType", "length", "description"}};
 
 constexpr auto kFormatKeys = std::to_array<std::pair<Kind, std::string_view>>({
     {Kind::kDateTime, "dateTimeFormat"},
@@ -61,12 +61,31 @@ Result<Type> TypeOf(const Node& column) {
       .kind = *kind, .precision = static_cast<int>(precision), .scale = static_cast<int>(scale)};
 }
 
+Result<std::shared_ptr<const TreePath>> ReadPath(const std::string& text, const Node& place) {
+  if (text.empty()) return nullptr;
+  if (std::optional<TreePath> path = TreePath::Parse(text)) {
+    return std::make_shared<const TreePath>(*std::move(path));
+  }
+  return place.Invalid(
+      fmt::format("{} is not a path to one value", Quote(text)),
+      "Write it like $['orders'][0]['id']. To unroll an array, set collectionReference.");
+}
+
 Result<ColumnSpec> ReadColumn(const Node& column) {
   HAUL_TRY(HAUL_TRY(column.RequiredObject()).Check(kColumn));
   ColumnSpec spec{.where = column.where()};
   spec.name = HAUL_TRY(column["name"].TextOr(""));
   spec.ordinal = static_cast<std::size_t>(HAUL_TRY(column["ordinal"].IntegerOr(0, 1, kMaxColumns)));
-  if (spec.name.empty() && spec.ordinal == 0) {
+  if (const std::string path = HAUL_TRY(column["path"].TextOr("")); !path.empty()) {
+    if (!spec.name.empty() || spec.ordinal != 0) {
+      return column.Invalid("it has a path beside its name or ordinal", "Keep one.",
+                            "MappingInvalidPropertyWithNamePathAndOrdinal");
+    }
+    spec.SetPath(HAUL_TRY(ReadPath(path, column["path"])));
+  }
+  // In a rehearsal, any name will do that no other column has.
+  if (column["name"].is_unknown() || column["path"].is_unknown()) spec.name = column.where();
+  if (spec.name.empty() && spec.ordinal == 0 && !spec.path) {
     return column.Invalid("it has neither name nor ordinal", {},
                           "MappingInvalidPropertyWithEmptyValue");
   }
@@ -74,7 +93,9 @@ Result<ColumnSpec> ReadColumn(const Node& column) {
     return column.Invalid("it has both name and ordinal", "Keep one.",
                           "MappingInvalidPropertyWithNamePathAndOrdinal");
   }
-  if (column["type"].IsSet()) spec.type = HAUL_TRY(TypeOf(column));
+  // The portal writes these two for a subtree, which has no interim type.
+  const bool is_subtree = column["type"].Choice({"Object", "Array"}).has_value();
+  if (column["type"].IsSet() && !is_subtree) spec.type = HAUL_TRY(TypeOf(column));
   spec.format = HAUL_TRY(column["format"].TextOr(""));
   spec.culture = HAUL_TRY(CultureOf(column["culture"]));
   return spec;
@@ -105,9 +126,7 @@ Result<std::vector<ColumnMapping>> ReadLegacyMappings(const Node& legacy) {
   };
   if (!legacy.json().is_string()) {
     for (const std::string& key : KeysOf(HAUL_TRY(legacy.RequiredObject()).json())) {
-      std::string_view source = key;
-      Consume(source, "$.");
-      add(source, HAUL_TRY(legacy[key].RequiredText()));
+      add(key, HAUL_TRY(legacy[key].RequiredText()));
     }
     return mappings;
   }
@@ -123,9 +142,10 @@ Result<std::vector<ColumnMapping>> ReadLegacyMappings(const Node& legacy) {
   return mappings;
 }
 
-Result<std::vector<ColumnMapping>> ReadMappings(const Node& translator) {
+Result<std::vector<ColumnMapping>> ReadMappings(const Node& translator, Translator& read) {
   for (const std::string_view key : {"columnMappings", "schemaMapping"}) {
     if (translator[key].IsSet() && !translator["mappings"].IsSet()) {
+      read.has_legacy_paths = key == "schemaMapping";
       return ReadLegacyMappings(translator[key]);
     }
   }
@@ -180,6 +200,11 @@ Result<> ReadConversionSettings(const Node& settings, Translator& translator) {
 
 }  // namespace
 
+void ColumnSpec::SetPath(std::shared_ptr<const TreePath> to) {
+  path = std::move(to);
+  name = path->OnlyName().value_or(path->Text());
+}
+
 Result<Translator> Translator::From(const Node& translator, const Node& source_structure,
                                     const Node& sink_structure) {
   const Node node = HAUL_TRY(FromText(translator.is_unknown() ? Node() : translator));
@@ -188,7 +213,10 @@ Result<Translator> Translator::From(const Node& translator, const Node& source_s
   Translator read;
   read.source_structure = HAUL_TRY(ReadStructure(source_structure));
   read.sink_structure = HAUL_TRY(ReadStructure(sink_structure));
-  read.mappings = HAUL_TRY(ReadMappings(node));
+  read.mappings = HAUL_TRY(ReadMappings(node, read));
+  const Node collection = node["collectionReference"];
+  read.collection = HAUL_TRY(ReadPath(HAUL_TRY(collection.TextOr("")), collection));
+  read.has_complex_values_as_text = HAUL_TRY(node["mapComplexValuesToString"].BooleanOr(false));
   if (read.mappings.empty()) {
     for (const ColumnSpec& column : read.source_structure) {
       read.mappings.push_back(

@@ -17,13 +17,22 @@ std::int64_t LineOf(const BadRow& row) { return row.origin.line; }
 
 Result<OpenedRows> OpenFiles::Get(std::size_t input) {
   const Input& wanted = pass_.plan.inventory.inputs[input];
-  if (wanted.slices.size() == 1) return OpenRows(pass_.store, pass_.format, wanted.file.entry);
+  const auto open = [&] {
+    return OpenRows(pass_.store, pass_.format, wanted.file.entry,
+                    &pass_.plan.inventory.shapes[wanted.shape].schema);
+  };
+  if (wanted.slices.size() == 1) return open();
   const std::scoped_lock lock(mutex_);
   if (!open_.contains(input)) {
     if (open_.size() == kMostOpenFiles) open_.erase(open_.begin());
-    open_.emplace(input, HAUL_TRY(OpenRows(pass_.store, pass_.format, wanted.file.entry)));
+    open_.emplace(input, HAUL_TRY(open()));
   }
   return open_[input];
+}
+
+void OpenFiles::Close(std::size_t input) {
+  const std::scoped_lock lock(mutex_);
+  open_.erase(input);
 }
 
 UnitJob::UnitJob(const Pass& pass, OpenFiles& files, std::size_t unit,
@@ -108,13 +117,15 @@ Result<> UnitJob::MapBatch() {
     misfits = mapper_->Map(read_, mapped_);
     mapper_->CountTruncated(receipt.truncated_values);
   }
-  std::optional<std::int64_t> fatal_line;
+  std::optional<BadRow> fatal;
   for (const RowMapper::Misfit& misfit : misfits) {
     const BadRow& row = bad_rows_.emplace_back(reader_->Locate(misfit.row),
                                                mapper_->ColumnOf(misfit), mapper_->Explain(misfit));
-    if (!fatal_line && misfit.flaw.verdict == Verdict::kDayFirst) fatal_line = LineOf(row);
+    if (!fatal && misfit.flaw.verdict == Verdict::kDayFirst) fatal = row;
   }
-  if (!bad_rows_.empty()) HAUL_TRY(Reject(std::exchange(bad_rows_, {}), fatal_line));
+  // Where rows share a line, one that the reader refused is the last of its batch.
+  std::ranges::rotate(bad_rows_, bad_rows_.end() - std::ssize(misfits));
+  if (!bad_rows_.empty()) HAUL_TRY(Reject(std::exchange(bad_rows_, {}), std::move(fatal)));
 
   std::size_t next_row = 0;
   for (const RowMapper::Misfit& misfit : misfits) {
@@ -126,13 +137,12 @@ Result<> UnitJob::MapBatch() {
   return Keep(mapped_);
 }
 
-Result<> UnitJob::Reject(std::vector<BadRow> rows, std::optional<std::int64_t> fatal_line) {
-  std::ranges::sort(rows, {}, LineOf);
-  if (!pass_.skips_bad_rows || fatal_line) {
-    const BadRow& fatal =
-        pass_.skips_bad_rows ? *std::ranges::find(rows, *fatal_line, LineOf) : rows[0];
-    step_.part.failure = {.input = input_, .cause = fatal};
-    return Fail(fatal.error);
+Result<> UnitJob::Reject(std::vector<BadRow> rows, std::optional<BadRow> fatal) {
+  std::ranges::stable_sort(rows, {}, LineOf);
+  if (!pass_.skips_bad_rows) fatal = rows[0];
+  if (fatal) {
+    step_.part.failure = {.input = input_, .cause = *fatal};
+    return Fail(fatal->error);
   }
   std::vector<Rejects>& all = step_.part.part.rejects;
   if (all.empty() || all.back().input != input_) {

@@ -11,12 +11,14 @@
 
 namespace haul {
 
-/// Keeps the few large files that are being read open, so that their slices share one footer.
+/// Keeps the few large files that are being read open, so that their slices share one footer,
+/// or one decoder.
 class OpenFiles {
  public:
   explicit OpenFiles(const Pass& pass) : pass_(pass) {}
 
   Result<OpenedRows> Get(std::size_t input);
+  void Close(std::size_t input);
 
  private:
   const Pass& pass_;
@@ -53,7 +55,7 @@ class UnitJob {
   Result<> OpenInput();
   Result<> CloseInput();
   Result<> MapBatch();
-  Result<> Reject(std::vector<BadRow> rows, std::optional<std::int64_t> fatal_line);
+  Result<> Reject(std::vector<BadRow> rows, std::optional<BadRow> fatal);
   Result<> Keep(Batch& rows);
   Result<> EndPortion();
   void NoteProgress();

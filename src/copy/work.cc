@@ -12,7 +12,7 @@ using Stream = OrderedStream<TentativePart>;
 
 std::int64_t TotalBytes(const Plan& plan) {
   std::int64_t bytes = 0;
-  for (const Input& input : plan.inventory.inputs) bytes += input.file.entry.size;
+  for (const Input& input : plan.inventory.inputs) bytes += input.bytes;
   return bytes;
 }
 
@@ -75,8 +75,9 @@ Result<> RunPass(
     }
     if (next->is_last) {
       before = {.end = next->progress.end, .lines = before.lines + next->progress.lines};
+      if (unit.slice + 1 == plan.InputsOf(unit)[0].slices.size()) files.Close(unit.first_input);
     }
-    progress.bytes += part.receipt.bytes_read;
+    progress.bytes = std::min(progress.bytes + part.receipt.bytes_read, progress.total_bytes);
     progress.rows += part.receipt.rows_read;
     HAUL_TRY(take(part));
     context.on_progress(progress);

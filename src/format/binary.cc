@@ -3,9 +3,7 @@
 namespace haul {
 
 FormatConnector BinaryConnector() {
-  return {.name = "Binary",
-          .dataset = {.unsupported = {"compression"}},
-          .read_settings = {.cosmetic = {"compressionProperties"}}};
+  return {.name = "Binary", .dataset = {.used = {"compression"}}, .compression = ReadCompression};
 }
 
 }  // namespace haul

@@ -7,6 +7,7 @@
 #include "factory/node.h"
 #include "format/reader.h"
 #include "format/writer.h"
+#include "store/compression.h"
 
 namespace haul {
 
@@ -19,10 +20,16 @@ struct FormatConnector {
   Properties write_settings;
 
   /// Each takes the dataset's `typeProperties` and the activity's `formatSettings`.
-  /// A format without rows has neither.
+  /// A format without rows has neither, and one that cannot be written has only the first.
   std::function<Result<std::shared_ptr<const ReadFormat>>(const Node&, const Node&)> reader;
   std::function<Result<std::shared_ptr<const WriteFormat>>(const Node&, const Node&)> writer;
+
+  /// Reads how the dataset's files are compressed as a whole, if this format's can be.
+  std::function<Result<Compression>(const Node&)> compression;
 };
+
+/// For a dataset that has the usual `compression` object.
+Result<Compression> ReadCompression(const Node& dataset);
 
 FormatConnector BinaryConnector();
 FormatConnector DelimitedTextConnector();

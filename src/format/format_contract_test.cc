@@ -7,6 +7,7 @@
 
 #include "base/testing.h"
 #include "format/connector.h"
+#include "format/wrapping.h"
 #include "store/local_store.h"
 #include "types/convert.h"
 
@@ -99,11 +100,25 @@ void AppendRows(const Batch& batch, const Schema& schema, const std::vector<Colu
   }
 }
 
+/// Parses loose texts as their columns' types, and spells them as those do.
+void Respell(const std::vector<ColumnRequest>& columns, Table& table) {
+  Schema schema;
+  std::vector<ColumnRequest> all;
+  for (const ColumnRequest& column : columns) {
+    all.push_back({.index = schema.size()});
+    schema.push_back(kSchema[column.index]);
+  }
+  const TypedBatch typed(table, schema);
+  table.clear();
+  AppendRows(typed.batch, schema, all, table);
+}
+
 struct FormatUnderTest {
   std::string name;
   FormatConnector (*connector)();
   std::string dataset;
   std::string settings = "{}";
+  Codec codec = Codec::kNone;
 };
 
 class FormatContract : public testing::TestWithParam<FormatUnderTest> {
@@ -111,7 +126,6 @@ class FormatContract : public testing::TestWithParam<FormatUnderTest> {
   /// If `reversed`, the fragments are put together last to first.
   [[nodiscard]] std::string Write(const Table& table, std::size_t rows_per_fragment,
                                   bool reversed = false) const {
-    const auto layout = Must(format->Lay(kSchema, std::vector<Demands>(kSchema.size())));
     const std::unique_ptr<Encoder> encoder = layout->NewEncoder();
     std::vector<Fragment> fragments;
     for (std::size_t row = 0; row < table.size();) {
@@ -125,9 +139,9 @@ class FormatContract : public testing::TestWithParam<FormatUnderTest> {
     }
     if (reversed) std::ranges::reverse(fragments);
     const std::unique_ptr<Assembler> assembler = layout->NewAssembler();
-    std::string file = assembler->Header();
+    std::string file = Must(assembler->Header());
     for (const Fragment& fragment : fragments) {
-      Must(assembler->Note(fragment));
+      file += Must(assembler->Note(fragment));
       for (const Buffer& bytes : fragment.bytes) file += View(bytes);
     }
     return file + Must(assembler->Footer());
@@ -136,8 +150,8 @@ class FormatContract : public testing::TestWithParam<FormatUnderTest> {
   [[nodiscard]] Result<Table> Read(const std::string& bytes, std::int64_t slice_bytes,
                                    std::vector<ColumnRequest> columns = {}) const {
     folder.Put("file", bytes);
-    const auto file =
-        HAUL_TRY(format->Reader()->Open(Must(OpenLocalStore(folder.path())->Open("file"))));
+    const auto file = HAUL_TRY(format->Reader()->Open(
+        Must(OpenLocalStore(folder.path())->Open("file")), &layout->stored()));
     for (std::size_t i = 0, all = columns.empty() ? file->schema().size() : 0; i < all; ++i) {
       columns.push_back({.index = i});
     }
@@ -155,22 +169,27 @@ class FormatContract : public testing::TestWithParam<FormatUnderTest> {
     return table;
   }
 
-  static Result<ReadProgress> ReadSlice(const RowFile& file, const Slice& slice,
-                                        const std::vector<ColumnRequest>& columns, Table& rows) {
+  Result<ReadProgress> ReadSlice(const RowFile& file, const Slice& slice,
+                                 const std::vector<ColumnRequest>& columns, Table& rows) const {
     rows.clear();
     const std::unique_ptr<SliceReader> reader = file.Read(slice, columns);
     std::vector<BadRow> bad_rows;
     for (Batch batch; HAUL_TRY(reader->Next(batch, bad_rows));) {
       AppendRows(batch, file.schema(), columns, rows);
     }
+    if (layout->reads_back_loosely()) Respell(columns, rows);
     if (!bad_rows.empty()) return Fail(bad_rows[0].error);
     return reader->Progress();
   }
 
   TemporaryFolder folder;
   Dice dice{1};
-  std::shared_ptr<const WriteFormat> format = Must(GetParam().connector().writer(
-      {Json::parse(GetParam().dataset), "$"}, {Json::parse(GetParam().settings), "$"}));
+  std::shared_ptr<const WriteFormat> format =
+      Compressed(Must(GetParam().connector().writer({Json::parse(GetParam().dataset), "$"},
+                                                    {Json::parse(GetParam().settings), "$"})),
+                 {.codec = GetParam().codec});
+  std::shared_ptr<const Layout> layout =
+      Must(format->Lay(kSchema, std::vector<Demands>(kSchema.size())));
 };
 
 TEST_P(FormatContract, WritingThenReadingChangesNothing) {
@@ -234,6 +253,13 @@ const std::vector<FormatUnderTest> kFormats = {
     {.name = "BareParquet",
      .connector = ParquetConnector,
      .dataset = R"({"compressionCodec": "none"})"},
+    {.name = "Utf16Text",
+     .connector = DelimitedTextConnector,
+     .dataset = R"({"encodingName": "UTF-16BE"})"},
+    {.name = "GzipText",
+     .connector = DelimitedTextConnector,
+     .dataset = "{}",
+     .codec = Codec::kGzip},
 };
 
 INSTANTIATE_TEST_SUITE_P(All, FormatContract, testing::ValuesIn(kFormats),

@@ -8,8 +8,9 @@
 
 #include "base/error.h"
 #include "format/oddities.h"
-#include "store/store.h"
+#include "store/content.h"
 #include "types/column.h"
+#include "types/convert.h"
 
 namespace haul {
 
@@ -23,6 +24,10 @@ struct Slice {
 struct ColumnRequest {
   std::size_t index = 0;
   bool is_typed = false;  ///< Its text will be parsed, so quotes cannot make `nullValue` a value.
+
+  /// How it will be parsed. A loose column spells its numbers and dates to suit that.
+  Kind parsed_as = Kind::kString;
+  TextStyle style;
 };
 
 /// A row as its file has it.
@@ -42,7 +47,7 @@ struct ReadProgress {
   std::int64_t begin = 0;  ///< Where the first row starts, or was guessed to.
   std::int64_t end = 0;    ///< Where the next row starts.
   std::int64_t lines = 0;  ///< Lines passed; in a format without them, rows.
-  std::int64_t bytes = 0;  ///< This slice's share of the file, so far.
+  std::int64_t bytes = 0;  ///< This slice's share of RowFile::size(), so far.
   Oddities oddities;
 };
 
@@ -74,6 +79,12 @@ class RowFile {
   /// Empty if the file holds nothing at all.
   [[nodiscard]] virtual const Schema& schema() const = 0;
 
+  /// The bytes that its slices share; an estimate, if they are decoded on the way.
+  [[nodiscard]] virtual std::int64_t size() const = 0;
+
+  /// What a user should hear about how its columns were found.
+  [[nodiscard]] virtual std::vector<std::string> Warnings() const { return {}; }
+
   /// One or more slices that cover the file, each worth about `bytes` of text.
   [[nodiscard]] virtual std::vector<Slice> Split(std::int64_t bytes) const = 0;
 
@@ -82,13 +93,35 @@ class RowFile {
       const Slice& slice, const std::vector<ColumnRequest>& columns) const = 0;
 };
 
+/// How documents become rows.
+struct Projection {
+  /// Each has its path. Those that say what they hold are not looked into, and come as text.
+  /// If there are none, each member of any record is a column.
+  Schema columns;
+  std::shared_ptr<const TreePath> collection;  ///< The array whose elements each make a row.
+  bool keeps_json = false;                     ///< Other columns are Kind::kJson, and not loose.
+};
+
 /// A format, with the settings of one source.
 class ReadFormat {
  public:
   virtual ~ReadFormat() = default;
 
-  [[nodiscard]] virtual Result<std::shared_ptr<const RowFile>> Open(
-      std::shared_ptr<InputFile> file) const = 0;
+  [[nodiscard]] Result<std::shared_ptr<const RowFile>> Open(std::shared_ptr<InputFile> file,
+                                                            const Schema* known = nullptr) const {
+    return OpenContent(ContentOf(std::move(file)), known);
+  }
+
+  /// `known` has the file's columns, if it has just been written or was opened before. That spares
+  /// a format that would have to read everything to find them.
+  [[nodiscard]] virtual Result<std::shared_ptr<const RowFile>> OpenContent(
+      SharedContent content, const Schema* known) const = 0;
+
+  /// Null unless its files hold documents.
+  [[nodiscard]] virtual std::shared_ptr<const ReadFormat> Projected(
+      const Projection& /*projection*/) const {
+    return nullptr;
+  }
 
   /// What a place in the file is called: "line" or "row".
   [[nodiscard]] virtual std::string_view place_name() const = 0;
@@ -96,5 +129,21 @@ class ReadFormat {
   /// Equal to a WriteFormat's if that would keep this format's files as they are.
   [[nodiscard]] virtual std::string Signature() const = 0;
 };
+
+/// Cuts text from `begin` on into slices of about `bytes`, of which only the first is exact.
+/// Where its size is not known yet, the last ones may lie past its end.
+std::vector<Slice> SplitText(const ByteContent& text, std::int64_t begin, std::int64_t bytes);
+
+/// An error in the content of a file.
+inline Error BadData(std::string code, std::string message, std::string remedy = {}) {
+  return {.fault = Fault::kBadData,
+          .code = std::move(code),
+          .message = std::move(message),
+          .remedy = std::move(remedy)};
+}
+
+/// For formats without text of their own: RFC 4180's, for a row and for the names of its columns.
+RowOrigin OriginAsCsv(Batch batch, std::size_t row, const Schema& schema);
+std::string HeadingAsCsv(const Schema& schema);
 
 }  // namespace haul

@@ -50,8 +50,11 @@ class Assembler {
  public:
   virtual ~Assembler() = default;
 
-  virtual std::string Header() = 0;
-  virtual Result<> Note(const Fragment& next) = 0;
+  virtual Result<std::string> Header() = 0;
+
+  /// Returns what must stand just before the fragment, of which it gets all but the bytes.
+  virtual Result<std::string> Note(const Fragment& next) = 0;
+
   virtual Result<std::string> Footer() = 0;
 };
 
@@ -65,6 +68,9 @@ class Layout {
 
   /// Whether an empty text reads back as NULL.
   [[nodiscard]] virtual bool empty_is_null() const { return false; }
+
+  /// Whether all that is not JSON reads back in loose columns, to be parsed as the stored types.
+  [[nodiscard]] virtual bool reads_back_loosely() const { return false; }
 
   /// What ADF is known to refuse in it, if anything.
   [[nodiscard]] virtual std::vector<std::string> Warnings() const { return {}; }
@@ -84,6 +90,9 @@ class WriteFormat {
 
   /// Reads what this writes; null if nothing can.
   [[nodiscard]] virtual std::shared_ptr<const ReadFormat> Reader() const = 0;
+
+  /// Whether it writes documents, and so heeds the fields' paths.
+  [[nodiscard]] virtual bool is_hierarchical() const { return false; }
 
   /// For names that the definition does not give; with its dot.
   [[nodiscard]] virtual std::string extension() const = 0;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "format/delimited/text_reader.h"
 #include "format/delimited/text_writer.h"
+#include "format/wrapping.h"
 
 namespace haul {
 namespace {
@@ -42,14 +43,6 @@ Result<> CheckDistinct(const Node& dataset, const Dialect& dialect) {
 }
 
 Result<Dialect> ReadDialect(const Node& dataset) {
-  const std::string encoding = ToLower(HAUL_TRY(dataset["encodingName"].TextOr("")));
-  if (!encoding.empty() && encoding != "utf-8" && encoding != "utf-8 without bom") {
-    return dataset["encodingName"].Unsupported(
-        "haul reads and writes delimited text in UTF-8 only");
-  }
-  if (const Node codec = dataset["compressionCodec"]; !codec.Choice({"none"})) {
-    return codec.Unsupported("haul does not support compressed text");
-  }
   Dialect dialect;
   dialect.delimiter = HAUL_TRY(dataset["columnDelimiter"].TextOr(","));
   if (dialect.delimiter.empty()) {
@@ -71,7 +64,8 @@ Result<std::shared_ptr<const ReadFormat>> NewReader(const Node& dataset, const N
   for (const Node& text : HAUL_TRY(dataset["otherNullValues"].Elements())) {
     dialect.other_null_values.push_back(HAUL_TRY(text.TextOr("")));
   }
-  return delimited::NewTextReader(dialect);
+  return Encoded(delimited::NewTextReader(dialect),
+                 HAUL_TRY(Encoding::From(dataset["encodingName"])));
 }
 
 Result<std::shared_ptr<const WriteFormat>> NewWriter(const Node& dataset, const Node& settings) {
@@ -82,7 +76,12 @@ Result<std::shared_ptr<const WriteFormat>> NewWriter(const Node& dataset, const 
     return settings["fileExtension"].Invalid("it holds a slash");
   }
   if (!extension.empty() && !extension.starts_with('.')) extension.insert(0, ".");
-  return delimited::NewTextWriter(dialect, quote_all_text, extension);
+  return Encoded(delimited::NewTextWriter(dialect, quote_all_text, extension),
+                 HAUL_TRY(Encoding::From(dataset["encodingName"])));
+}
+
+Result<Compression> ReadCodec(const Node& dataset) {
+  return Compression::From(dataset["compressionCodec"], dataset["compressionLevel"]);
 }
 
 }  // namespace
@@ -91,12 +90,12 @@ FormatConnector DelimitedTextConnector() {
   return {.name = "DelimitedText",
           .dataset = {.used = {"columnDelimiter", "rowDelimiter", "quoteChar", "escapeChar",
                                "firstRowAsHeader", "nullValue", "otherNullValues", "encodingName",
-                               "compressionCodec"},
-                      .cosmetic = {"compressionLevel"}},
-          .read_settings = {.used = {"skipLineCount"}, .cosmetic = {"compressionProperties"}},
+                               "compressionCodec", "compressionLevel"}},
+          .read_settings = {.used = {"skipLineCount"}},
           .write_settings = {.used = {"quoteAllText", "fileExtension"}},
           .reader = NewReader,
-          .writer = NewWriter};
+          .writer = NewWriter,
+          .compression = ReadCodec};
 }
 
 }  // namespace haul

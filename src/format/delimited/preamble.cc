@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "format/delimited/row_faults.h"
 #include "format/delimited/text_cursor.h"
+#include "format/reader.h"
 
 namespace haul::delimited {
 namespace {
@@ -16,21 +17,14 @@ using namespace std::literals;
 
 constexpr std::size_t kFirstLook = 4096;
 
-Error BadFile(std::string code, std::string message, std::string remedy) {
-  return {.fault = Fault::kBadData,
-          .code = std::move(code),
-          .message = std::move(message),
-          .remedy = std::move(remedy)};
-}
-
 /// Such bytes could pass for UTF-8, or fail with a message about a detail.
 Result<> RefuseOtherContent(std::string_view start) {
   constexpr auto kSignatures = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"\x1F\x8B", "compressed with gzip"},
+      {"BZh91AY", "compressed with bzip2"},
+      {"\x28\xB5\x2F\xFD", "compressed with Zstandard"},
       {"PK\x03\x04", "a zip archive or an Excel workbook"},
       {"PAR1\x15", "Parquet"},
-      {"\xFF\xFE", "in UTF-16 or UTF-32"},
-      {"\xFE\xFF", "in UTF-16"},
   });
   std::string_view content;
   if (start.substr(0, 4).contains('\0') && start.substr(0, start.find('\n')).size() > 1) {
@@ -40,8 +34,8 @@ Result<> RefuseOtherContent(std::string_view start) {
     if (start.starts_with(signature)) content = name;
   }
   if (content.empty()) return {};
-  return Fail(BadFile("DelimitedTextBadDataDetected", fmt::format("the file is {}", content),
-                      "The dataset's type and encodingName say that it is plain text in UTF-8."));
+  return Fail(BadData("DelimitedTextBadDataDetected", fmt::format("the file is {}", content),
+                      "Check the dataset's type, compressionCodec and encodingName."));
 }
 
 /// Where the first row may start: after the byte order mark and the skipped lines.
@@ -60,12 +54,12 @@ Result<Schema> ColumnsOf(std::string_view text, const Tokens& tokens, const Dial
       text.substr(0, tokens.EndOf(row, dialect)).substr(tokens.StartOf(0));
   if (row.is_broken()) return Fail(BrokenQuote(row.fields, whole, dialect));
   if (whole.size() == 5 && whole.starts_with("sep=")) {
-    return Fail(BadFile("DelimitedTextBadDataDetected",
+    return Fail(BadData("DelimitedTextBadDataDetected",
                         fmt::format("{} is Excel's hint, and no row", Quote(whole)),
                         "Set formatSettings.skipLineCount to 1."));
   }
   if (row.fields > kMaxColumns) {
-    return Fail(BadFile(
+    return Fail(BadData(
         "DelimitedTextTooLargeColumnCount",
         fmt::format("there are {}, and the limit is {}", Count(row.fields, "column"), kMaxColumns),
         "Check columnDelimiter and rowDelimiter."));
@@ -77,7 +71,7 @@ Result<Schema> ColumnsOf(std::string_view text, const Tokens& tokens, const Dial
   for (std::size_t i = 0; i < schema.size(); ++i) {
     schema[i].name = dialect.has_header ? tokens.ValueAt(i, text, dialect) : PositionalName(i);
     if (schema[i].name.empty()) {
-      return Fail(BadFile("DelimitedTextColumnNameNotAllowNull",
+      return Fail(BadData("DelimitedTextColumnNameNotAllowNull",
                           fmt::format("column {} has no name in the header", i + 1),
                           "Name it, or set firstRowAsHeader to false and skipLineCount to 1."));
     }
@@ -91,14 +85,14 @@ Result<> CheckLineEnds(std::string_view text, const Dialect& dialect) {
       text.find_first_of("\r\n") >= text.size() - (text.ends_with(dialect.row_delimiter) ? 1 : 0)) {
     return {};
   }
-  return Fail(BadFile("DelimitedTextIncorrectRowDelimiter",
+  return Fail(BadData("DelimitedTextIncorrectRowDelimiter",
                       fmt::format("the lines do not end in {}", Quote(dialect.row_delimiter)),
                       "Remove rowDelimiter from the dataset, and any line end is read."));
 }
 
 }  // namespace
 
-Result<Preamble> Preamble::Read(const InputFile& file, const Dialect& dialect) {
+Result<Preamble> Preamble::Read(const ByteContent& file, const Dialect& dialect) {
   TextCursor cursor(file, dialect, 0, 0);
   Tokens tokens;
   std::size_t skipped = 0;

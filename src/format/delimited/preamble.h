@@ -4,14 +4,14 @@
 #include <string>
 
 #include "format/delimited/dialect.h"
-#include "store/store.h"
+#include "store/content.h"
 #include "types/type.h"
 
 namespace haul::delimited {
 
 /// What stands before a file's rows, and the columns that the first row sets.
 struct Preamble {
-  static Result<Preamble> Read(const InputFile& file, const Dialect& dialect);
+  static Result<Preamble> Read(const ByteContent& file, const Dialect& dialect);
 
   Schema schema;
   std::string text;  ///< A byte order mark, skipped lines and the header.

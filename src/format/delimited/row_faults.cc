@@ -61,7 +61,7 @@ Error NotUtf8(std::string_view text) {
   return BadText(
       fmt::format("byte {} of the row is not UTF-8: {}", at + 1,
                   Quote(text.substr(at - std::min(at, 20UZ)))),
-      "The file has another encoding than the dataset's encodingName. Save it as UTF-8.");
+      "The file has another encoding than the dataset's encodingName, such as WINDOWS-1252.");
 }
 
 }  // namespace haul::delimited

@@ -19,8 +19,8 @@ std::size_t NextCandidate(std::string_view text, const Dialect& dialect, std::si
 
 }  // namespace
 
-Result<std::int64_t> GuessRowStart(const InputFile& file, const Dialect& dialect, std::size_t width,
-                                   std::int64_t position) {
+Result<std::int64_t> GuessRowStart(const ByteContent& file, const Dialect& dialect,
+                                   std::size_t width, std::int64_t position) {
   // A row starts at `position` itself if a row end stands just before it.
   const std::int64_t from = std::max(0L, position - std::ssize(dialect.written_row_end()));
   TextCursor cursor(file, dialect, from, 0);

@@ -7,25 +7,25 @@
 
 namespace haul::delimited {
 
-TextCursor::TextCursor(const InputFile& file, const Dialect& dialect, std::int64_t position,
+TextCursor::TextCursor(const ByteContent& file, const Dialect& dialect, std::int64_t position,
                        std::int64_t lines)
     : file_(file), dialect_(dialect), position_(position), lines_(lines) {
   buffer_.Room(0);
 }
 
 Result<> TextCursor::Fill(std::size_t size) {
-  const auto left = static_cast<std::size_t>(file_.entry().size - position_);
-  const std::size_t wanted = std::min(std::max(size, size_), left);
   const std::string_view row_end = dialect_.written_row_end();
   std::memmove(buffer_.data(), buffer_.data() + start_, size_);
   start_ = 0;
   buffer_.Resize(size_);
-  char* room = buffer_.Room(wanted - size_ + row_end.size());
-  HAUL_TRY(file_.Read(position_ + static_cast<std::int64_t>(size_), {room, wanted - size_}));
-  size_ = wanted;
+  if (size > size_ && !has_ended_) {
+    size_ += HAUL_TRY(file_.AppendTo(buffer_, position_ + std::ssize(buffer_), size - size_));
+    has_ended_ = size_ < size;
+  }
+  buffer_.Room(row_end.size());
 
   const std::string_view text = held();
-  window_ = {.text = text.substr(0, dialect_.LastLine(text)), .is_last = wanted == left};
+  window_ = {.text = text.substr(0, dialect_.LastLine(text)), .is_last = has_ended_};
   if (window_.is_last && window_.text.size() < size_) {
     std::ranges::copy(row_end, buffer_.data() + size_);
     window_.text = {buffer_.data(), size_ + row_end.size()};

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "format/delimited/tokens.h"
-#include "store/store.h"
+#include "store/content.h"
 
 namespace haul::delimited {
 
@@ -12,7 +12,7 @@ namespace haul::delimited {
 class TextCursor {
  public:
   /// `lines` come before `position`.
-  TextCursor(const InputFile& file, const Dialect& dialect, std::int64_t position,
+  TextCursor(const ByteContent& file, const Dialect& dialect, std::int64_t position,
              std::int64_t lines);
 
   /// Reads until `size` bytes follow the position, or the file ends. The window has those up to
@@ -40,11 +40,12 @@ class TextCursor {
  private:
   [[nodiscard]] std::int64_t CountLines(std::size_t from, std::size_t to) const;
 
-  const InputFile& file_;
+  const ByteContent& file_;
   const Dialect& dialect_;
   Buffer buffer_;
   std::size_t start_ = 0;
   std::size_t size_ = 0;
+  bool has_ended_ = false;
   Window window_;
   std::int64_t position_;
   std::int64_t lines_;       // Before `counted_`.

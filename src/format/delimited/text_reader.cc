@@ -23,7 +23,7 @@ constexpr std::int64_t kNowhere = -1;
 
 class TextSliceReader final : public SliceReader {
  public:
-  TextSliceReader(const InputFile& file, const Dialect& dialect, const Preamble& preamble,
+  TextSliceReader(const ByteContent& file, const Dialect& dialect, const Preamble& preamble,
                   const Slice& slice, std::vector<ColumnRequest> requests)
       : file_(file),
         dialect_(dialect),
@@ -247,7 +247,7 @@ class TextSliceReader final : public SliceReader {
     return true;
   }
 
-  const InputFile& file_;
+  const ByteContent& file_;
   const Dialect& dialect_;
   const Preamble& preamble_;
   const Slice slice_;
@@ -272,23 +272,14 @@ class TextSliceReader final : public SliceReader {
 
 class TextFile final : public RowFile {
  public:
-  TextFile(std::shared_ptr<InputFile> file, Dialect dialect, Preamble preamble)
+  TextFile(SharedContent file, Dialect dialect, Preamble preamble)
       : file_(std::move(file)), dialect_(std::move(dialect)), preamble_(std::move(preamble)) {}
 
   [[nodiscard]] const Schema& schema() const override { return preamble_.schema; }
+  [[nodiscard]] std::int64_t size() const override { return file_->extent().bytes; }
 
   [[nodiscard]] std::vector<Slice> Split(std::int64_t bytes) const override {
-    const std::int64_t begin = std::ssize(preamble_.text);
-    const std::int64_t size = file_->entry().size - begin;
-    const std::int64_t count = std::max(1L, (size + bytes - 1) / bytes);
-    const auto edge = [&](std::int64_t i) {
-      return begin + static_cast<std::int64_t>(Int128{size} * i / count);
-    };
-    std::vector<Slice> slices;
-    for (std::int64_t i = 0; i < count; ++i) {
-      slices.push_back({.begin = edge(i), .end = edge(i + 1), .is_exact = i == 0});
-    }
-    return slices;
+    return SplitText(*file_, std::ssize(preamble_.text), bytes);
   }
 
   [[nodiscard]] std::unique_ptr<SliceReader> Read(
@@ -297,7 +288,7 @@ class TextFile final : public RowFile {
   }
 
  private:
-  std::shared_ptr<InputFile> file_;
+  SharedContent file_;
   Dialect dialect_;
   Preamble preamble_;
 };
@@ -306,8 +297,8 @@ class TextReader final : public ReadFormat {
  public:
   explicit TextReader(Dialect dialect) : dialect_(std::move(dialect)) {}
 
-  [[nodiscard]] Result<std::shared_ptr<const RowFile>> Open(
-      std::shared_ptr<InputFile> file) const override {
+  [[nodiscard]] Result<std::shared_ptr<const RowFile>> OpenContent(
+      SharedContent file, const Schema* /*known*/) const override {
     Preamble preamble = HAUL_TRY(Preamble::Read(*file, dialect_));
     return std::make_shared<TextFile>(std::move(file), dialect_, std::move(preamble));
   }

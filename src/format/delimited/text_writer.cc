@@ -175,8 +175,8 @@ class TextAssembler final : public Assembler {
  public:
   explicit TextAssembler(const std::string& header) : header_(header) {}
 
-  std::string Header() override { return header_; }
-  Result<> Note(const Fragment& /*next*/) override { return {}; }
+  Result<std::string> Header() override { return header_; }
+  Result<std::string> Note(const Fragment& /*next*/) override { return ""; }
   Result<std::string> Footer() override { return ""; }
 
  private:

@@ -20,15 +20,15 @@ struct StoreFailure final : arrow::StatusDetail {
 
 class Input final : public arrow::io::RandomAccessFile {
  public:
-  explicit Input(std::shared_ptr<InputFile> file) : file_(std::move(file)) {}
+  explicit Input(SharedContent file) : file_(std::move(file)) {}
 
-  arrow::Result<std::int64_t> GetSize() override { return file_->entry().size; }
+  arrow::Result<std::int64_t> GetSize() override { return file_->extent().bytes; }
 
   using RandomAccessFile::ReadAt;
 
   arrow::Result<std::int64_t> ReadAt(std::int64_t position, std::int64_t size, void* to) override {
     size = Available(position, size);
-    const Result<> read =
+    const Result<std::size_t> read =
         file_->Read(position, {static_cast<char*>(to), static_cast<std::size_t>(size)});
     if (read) return size;
     return arrow::Status::IOError().WithDetail(std::make_shared<StoreFailure>(read.error()));
@@ -62,10 +62,10 @@ class Input final : public arrow::io::RandomAccessFile {
   }
 
   [[nodiscard]] std::int64_t Available(std::int64_t position, std::int64_t size) const {
-    return std::max(0L, std::min(size, file_->entry().size - position));
+    return std::max(0L, std::min(size, file_->extent().bytes - position));
   }
 
-  std::shared_ptr<InputFile> file_;
+  SharedContent file_;
 };
 
 class Output final : public arrow::io::OutputStream {
@@ -99,7 +99,7 @@ Error Translate(const std::exception& exception, Error fallback) {
   return fallback;
 }
 
-std::shared_ptr<arrow::io::RandomAccessFile> ArrowInput(std::shared_ptr<InputFile> file) {
+std::shared_ptr<arrow::io::RandomAccessFile> ArrowInput(SharedContent file) {
   return std::make_shared<Input>(std::move(file));
 }
 

@@ -11,7 +11,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "store/store.h"
+#include "store/content.h"
 
 namespace haul::pq {
 
@@ -27,7 +27,8 @@ auto Catching(const Error& fallback, Call call) -> std::invoke_result_t<Call> {
   }
 }
 
-std::shared_ptr<arrow::io::RandomAccessFile> ArrowInput(std::shared_ptr<InputFile> file);
+/// The size of `file` must be exact.
+std::shared_ptr<arrow::io::RandomAccessFile> ArrowInput(SharedContent file);
 
 /// Appends to `buffer`, which must outlive it.
 std::shared_ptr<arrow::io::OutputStream> ArrowOutput(Buffer& buffer);

@@ -8,7 +8,6 @@
 #include "format/parquet/column_types.h"
 #include "format/parquet/library.h"
 #include "format/parquet/nested_source.h"
-#include "types/convert.h"
 
 namespace haul::pq {
 namespace {
@@ -65,32 +64,13 @@ class ParquetSliceReader final : public SliceReader {
     return true;
   }
 
-  /// Parquet has no text of its own, so this is RFC 4180's.
   RowOrigin Locate(std::size_t row) override {
-    Batch rest = last_;
-    Batch before;
-    SplitOff(row, schema_, rest, before);
-    ColumnBuffer scratch;
-    std::string text;
-    for (std::size_t i = 0; i < schema_.size(); ++i) {
-      if (i > 0) text += ',';
-      if (rest.columns[i].present[0] != 0) {
-        AppendCsvField(ValueText(schema_[i].type, rest.columns[i], 0, scratch), text);
-      }
-    }
-    return {.line = row_ - slice_.begin - static_cast<std::int64_t>(rest.rows),
-            .text = text + "\r\n",
-            .values = text};
+    RowOrigin origin = OriginAsCsv(last_, row, schema_);
+    origin.line = row_ - slice_.begin - static_cast<std::int64_t>(last_.rows - row);
+    return origin;
   }
 
-  [[nodiscard]] std::string Heading() const override {
-    std::string text;
-    for (const Field& field : schema_) {
-      if (!text.empty()) text += ',';
-      AppendCsvField(field.name, text);
-    }
-    return text + "\r\n";
-  }
+  [[nodiscard]] std::string Heading() const override { return HeadingAsCsv(schema_); }
 
   [[nodiscard]] ReadProgress Progress() const override {
     const std::int64_t rows = file_.group_starts.back();
@@ -162,8 +142,8 @@ class ParquetSliceReader final : public SliceReader {
 
 class ParquetFile final : public RowFile {
  public:
-  Result<> Open(std::shared_ptr<InputFile> file) {
-    file_.size = file->entry().size;
+  Result<> Open(SharedContent file) {
+    file_.size = file->extent().bytes;
     file_.input = ArrowInput(std::move(file));
     file_.metadata = file_.NewReader()->metadata();
     file_.group_starts = {0};
@@ -176,6 +156,7 @@ class ParquetFile final : public RowFile {
   }
 
   [[nodiscard]] const Schema& schema() const override { return file_.schema; }
+  [[nodiscard]] std::int64_t size() const override { return file_.size; }
 
   [[nodiscard]] std::vector<Slice> Split(std::int64_t bytes) const override {
     std::vector<Slice> slices = {{}};
@@ -247,8 +228,8 @@ class ParquetReader final : public ReadFormat {
  public:
   explicit ParquetReader(std::string codec) : codec_(std::move(codec)) {}
 
-  [[nodiscard]] Result<std::shared_ptr<const RowFile>> Open(
-      std::shared_ptr<InputFile> file) const override {
+  [[nodiscard]] Result<std::shared_ptr<const RowFile>> OpenContent(
+      SharedContent file, const Schema* /*known*/) const override {
     auto opened = std::make_shared<ParquetFile>();
     Error invalid = kInvalidFile;
     invalid.remedy = R"(If the folder holds other files too, set wildcardFileName to "*.parquet".)";

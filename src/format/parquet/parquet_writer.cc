@@ -92,10 +92,10 @@ class FooterAssembler final : public Assembler {
   explicit FooterAssembler(const FileSchema& schema)
       : footer_(parquet::FileMetaDataBuilder::Make(&schema.columns, schema.settings)) {}
 
-  std::string Header() override { return std::string(kMagic); }
+  Result<std::string> Header() override { return std::string(kMagic); }
 
-  Result<> Note(const Fragment& next) override {
-    return Catching(kCannotWrite, [&]() -> Result<> {
+  Result<std::string> Note(const Fragment& next) override {
+    return Catching(kCannotWrite, [&]() -> Result<std::string> {
       parquet::RowGroupMetaDataBuilder& group = *footer_->AppendRowGroup();
       group.set_num_rows(next.rows);
       std::int64_t uncompressed_bytes = 0;
@@ -105,7 +105,7 @@ class FooterAssembler final : public Assembler {
         uncompressed_bytes += summary.counts.uncompressed_bytes;
       }
       group.Finish(uncompressed_bytes);
-      return {};
+      return "";
     });
   }
 
