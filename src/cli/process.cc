@@ -61,7 +61,7 @@ std::filesystem::path StateFolder() {
 Connectors AllConnectors() {
   return {
       .stores = FileStoreConnectors(),
-      .formats = {DelimitedTextConnector(), ParquetConnector(), BinaryConnector()}};
+      .formats = {DelimitedTextConnector(), ParquetConnector(), JsonConnector(), BinaryConnector()}};
 }
 
 void PrintResult(std::string_view text) { PrintLine(text, stdout); }

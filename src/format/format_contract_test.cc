@@ -260,6 +260,15 @@ const std::vector<FormatUnderTest> kFormats = {
      .connector = DelimitedTextConnector,
      .dataset = "{}",
      .codec = Codec::kGzip},
+    {.name = "JsonLines", .connector = JsonConnector, .dataset = "{}"},
+    {.name = "JsonArray",
+     .connector = JsonConnector,
+     .dataset = "{}",
+     .settings = R"({"filePattern": "arrayOfObjects"})"},
+    {.name = "ZstdJsonInGb18030",
+     .connector = JsonConnector,
+     .dataset = R"({"encodingName": "GB18030"})",
+     .codec = Codec::kZstd},
 };
 
 INSTANTIATE_TEST_SUITE_P(All, FormatContract, testing::ValuesIn(kFormats),
