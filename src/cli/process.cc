@@ -61,7 +61,8 @@ std::filesystem::path StateFolder() {
 Connectors AllConnectors() {
   return {
       .stores = FileStoreConnectors(),
-      .formats = {DelimitedTextConnector(), ParquetConnector(), JsonConnector(), BinaryConnector()}};
+      .formats = {DelimitedTextConnector(), ParquetConnector(), JsonConnector(), ExcelConnector(),
+                  BinaryConnector()}};
 }
 
 void PrintResult(std::string_view text) { PrintLine(text, stdout); }

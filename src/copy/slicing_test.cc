@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "copy/projection.h"
 #include "copy/testing.h"
+#include "store/archives.h"
 
 namespace haul {
 namespace {
@@ -43,11 +45,15 @@ class Slicing : public CopyTest {
                      std::array{"oops,x\n", "7,a,b\n", "8,\"open\n", "9,\xFF\n", "1,\"a\"b\n"}.at(
                          dice.Below(5))}) +
           dice.Text(1, {"1,last", "1"});
-      folder.Put("in/a.csv", text);
-      const std::string whole = Outcome(1 << 20);
-      for (const std::int64_t bytes : {1, 5, 23, 100}) {
-        ASSERT_EQ(Outcome(bytes), whole) << bytes << " bytes of " << testing::PrintToString(text);
-      }
+      ExpectSameInAnySlices(text);
+    }
+  }
+
+  void ExpectSameInAnySlices(const std::string& file) {
+    folder.Put("in/a.csv", file);
+    const std::string whole = Outcome(1 << 20);
+    for (const std::int64_t bytes : {1, 5, 23, 100}) {
+      ASSERT_EQ(Outcome(bytes), whole) << bytes << " bytes of " << testing::PrintToString(file);
     }
   }
 };
@@ -72,6 +78,53 @@ TEST_F(Slicing, PutsTheSameRowsInEachNumberedFile) {
   copy.tolerance.incompatible_rows = true;
   copy.sink.max_rows_per_file = 4;
   ExpectSameOnMessyFiles(3);
+}
+
+TEST_F(Slicing, AnInnerObjectIsNeverARecord) {
+  copy.source.format = Must(JsonConnector().reader({}, {}));
+  copy.tolerance.incompatible_rows = true;
+  Must(Project(copy));
+  const std::vector<std::string> records = {R"({"id":1,"note":"},{\"id\":9}"})",
+                                            R"({"id":2,"note":[{"id":9},{"id":9}]})",
+                                            "{\"id\":3,\"note\":[\n{\"id\":9}\n]}",
+                                            R"({"id":"oops"})",
+                                            R"({"id":5,})",
+                                            R"({"note":{"id":9}})"};
+  Dice dice(4);
+  for (const std::string between : {"\n", "\r\n\n", "", ",", ",\n"}) {
+    for (int trial = 0; trial < 5; ++trial) {
+      std::string text = records[0];
+      for (std::size_t i = dice.Below(8); i > 0; --i)
+        text += between + records[dice.Below(records.size())];
+      ExpectSameInAnySlices(between.contains(',') ? '[' + text + dice.Text(1, {"]"}) : text);
+    }
+  }
+}
+
+TEST_F(Slicing, ASheetKeepsItsRowNumbers) {
+  std::string rows = R"(<row r="2"><c t="str"><v>id</v></c><c t="str"><v>note</v></c></row>)";
+  for (int row = 3; row < 30; row += 3) {
+    rows +=
+        fmt::format(R"(<row r="{}"><c><v>{}</v></c><!-- <row r="99"/> --></row>)", row, row / 2.0);
+  }
+  const std::unique_ptr<Staging> staging = Must(copy.sink.store->BeginStaging("made"));
+  const std::unique_ptr<ArchiveWriter> zip =
+      NewZipWriter(Must(staging->Create(Reuse::kAtOnce)), false);
+  for (const auto& [name, xml] : std::map<std::string, std::string>{
+           {"_rels/.rels", R"(<Relationship Type="officeDocument" Target="book"/>)"},
+           {"_rels/book.rels", R"(<Relationship Id="1" Type="worksheet" Target="sheet"/>)"},
+           {"book", R"(<sheet name="a" id="1"/>)"},
+           {"sheet", "<sheetData>" + rows + "</sheetData>"}}) {
+    Must(zip->Begin({.name = name}, 0));
+    Must(zip->Append(xml));
+  }
+  copy.source.format =
+      Must(ExcelConnector().reader(Settings(R"({"sheetIndex": 0, "firstRowAsHeader": true})"), {}));
+  copy.tolerance.incompatible_rows = true;
+  ExpectSameInAnySlices(folder.Get(Must(zip->Close()).path));
+  const std::string outcome = Outcome(23);
+  EXPECT_TRUE(outcome.starts_with("9 read, 4 copied") && outcome.contains(R"("line":27)"))
+      << outcome;
 }
 
 TEST_F(Slicing, ARestartForALateTypeLogsEachSkippedRowOnce) {

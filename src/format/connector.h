@@ -33,6 +33,7 @@ Result<Compression> ReadCompression(const Node& dataset);
 
 FormatConnector BinaryConnector();
 FormatConnector DelimitedTextConnector();
+FormatConnector ExcelConnector();
 FormatConnector JsonConnector();
 FormatConnector ParquetConnector();
 

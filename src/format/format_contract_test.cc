@@ -269,6 +269,8 @@ const std::vector<FormatUnderTest> kFormats = {
      .connector = JsonConnector,
      .dataset = R"({"encodingName": "GB18030"})",
      .codec = Codec::kZstd},
+    {.name = "Xlsx", .connector = ExcelConnector, .dataset = R"({"firstRowAsHeader": true})"},
+    {.name = "XlsxInGzip", .connector = ExcelConnector, .dataset = "{}", .codec = Codec::kGzip},
 };
 
 INSTANTIATE_TEST_SUITE_P(All, FormatContract, testing::ValuesIn(kFormats),
