@@ -31,10 +31,12 @@ struct FormatConnector {
 /// For a dataset that has the usual `compression` object.
 Result<Compression> ReadCompression(const Node& dataset);
 
+FormatConnector AvroConnector();
 FormatConnector BinaryConnector();
 FormatConnector DelimitedTextConnector();
 FormatConnector ExcelConnector();
 FormatConnector JsonConnector();
+FormatConnector OrcConnector();
 FormatConnector ParquetConnector();
 
 }  // namespace haul

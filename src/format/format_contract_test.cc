@@ -269,6 +269,11 @@ const std::vector<FormatUnderTest> kFormats = {
      .connector = JsonConnector,
      .dataset = R"({"encodingName": "GB18030"})",
      .codec = Codec::kZstd},
+    {.name = "BareAvro", .connector = AvroConnector, .dataset = "{}"},
+    {.name = "SnappyAvro",
+     .connector = AvroConnector,
+     .dataset = R"({"avroCompressionCodec": "snappy"})"},
+    {.name = "SnappyOrc", .connector = OrcConnector, .dataset = "{}"},
     {.name = "Xlsx", .connector = ExcelConnector, .dataset = R"({"firstRowAsHeader": true})"},
     {.name = "XlsxInGzip", .connector = ExcelConnector, .dataset = "{}", .codec = Codec::kGzip},
 };
