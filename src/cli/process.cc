@@ -62,7 +62,7 @@ Connectors AllConnectors() {
   return {
       .stores = FileStoreConnectors(),
       .formats = {DelimitedTextConnector(), ParquetConnector(), JsonConnector(), ExcelConnector(),
-                  OrcConnector(), AvroConnector(), BinaryConnector()}};
+                  XmlConnector(), OrcConnector(), AvroConnector(), BinaryConnector()}};
 }
 
 void PrintResult(std::string_view text) { PrintLine(text, stdout); }

@@ -38,5 +38,6 @@ FormatConnector ExcelConnector();
 FormatConnector JsonConnector();
 FormatConnector OrcConnector();
 FormatConnector ParquetConnector();
+FormatConnector XmlConnector();
 
 }  // namespace haul
