@@ -6,6 +6,7 @@
 #include "copy/ends.h"
 #include "copy/inventory.h"
 #include "copy/row_mapper.h"
+#include "copy/unpacking.h"
 #include "copy/work.h"
 #include "factory/legacy.h"
 #include "pipeline/activities/file_place.h"
@@ -53,21 +54,27 @@ class Lookup {
     const auto fail = [](const std::string& /*path*/, const Error& error) -> Result<> {
       return Fail(error);
     };
-    for (const SourceFile& file :
-         HAUL_TRY(SelectFiles(*source_.store, source_.selection, cancellation_, fail))) {
+    std::vector<SourceFile> files =
+        HAUL_TRY(SelectFiles(*source_.store, source_.selection, cancellation_, fail));
+    files = HAUL_TRY(
+        Unpack(source_, std::move(files), cancellation_, std::bind_front(&Lookup::FailIn, this)));
+    for (const SourceFile& file : files) {
       if (rows_.size() == wanted_) break;
-      const Result<> read = ReadFile(file);
-      if (read) continue;
-      const bool is_placed = read.error().fault != Fault::kBadData;
-      return is_placed ? read : Within(source_.store->Describe(file.entry.path), read);
+      if (const Result<> read = ReadFile(file); !read) return FailIn(file, read.error());
     }
     return {};
+  }
+
+  [[nodiscard]] Result<> FailIn(const SourceFile& file, const Error& error) const {
+    const bool is_placed = error.fault != Fault::kBadData;
+    return Fail(is_placed ? error : error.Within(source_.store->Describe(file.entry.path)));
   }
 
   Result<> ReadFile(const SourceFile& file) {
     const OpenedRows opened = HAUL_TRY(OpenRows(*source_.store, *source_.format, file.entry));
     Shape shape{.schema = opened.rows->schema()};
     if (shape.schema.empty()) return {};
+    std::ranges::move(opened.rows->Warnings(), std::back_inserter(warnings_));
     std::ranges::copy(std::views::keys(file.partitions), std::back_inserter(shape.partition_keys));
     std::vector<BoundColumn> columns = HAUL_TRY(BindColumns(shape, copy_, warnings_));
     schema_.clear();
@@ -119,6 +126,8 @@ class Lookup {
       members.reserve(schema_.size());
       for (std::size_t i = 0; i < schema_.size(); ++i) {
         const Column& column = batch.columns[i];
+        // NULL in a column of JSON values is a member that the record lacks.
+        if (column.present[row] == 0 && schema_[i].type.kind == Kind::kJson) continue;
         Json& value = members.emplace_back(schema_[i].name, nullptr).second;
         if (column.present[row] != 0) {
           value = LookupValue(schema_[i].type, column, next_values[i]++, scratch_);
@@ -139,7 +148,7 @@ class Lookup {
   }
 
   const CopyDefinition& copy_;
-  const Source& source_;
+  Source source_;
   const std::size_t wanted_;
   const Cancellation& cancellation_;
 
@@ -158,6 +167,9 @@ Result<Task> PrepareLookup(const Request& request) {
   CopyDefinition copy{
       .source = HAUL_TRY(ReadSource(dataset, properties["source"], request.surroundings))};
   if (!copy.source.format) return properties["dataset"].Invalid("a Binary dataset has no rows");
+  if (auto documents = copy.source.format->Projected({.keeps_json = true})) {
+    copy.source.format = std::move(documents);
+  }
   copy.translator = HAUL_TRY(Translator::From({}, dataset.structure, {}));
   const bool first_row_only = HAUL_TRY(properties["firstRowOnly"].BooleanOr(true));
   const std::string object = copy.source.selection.Describe(*copy.source.store);

@@ -41,6 +41,12 @@ std::string IsoForm(std::string_view text) {
 }  // namespace
 
 Json LookupValue(const Type& type, const Column& column, std::size_t index, ColumnBuffer& scratch) {
+  if (type.kind == Kind::kJson) {
+    const std::string_view json = column.values<std::string_view>()[index];
+    // An integer past 64 bits would lose digits as a double.
+    const bool is_integer = json.find_first_not_of("-0123456789") == std::string_view::npos;
+    return is_integer ? DecimalValue(json) : ParseJson(json).value_or(json);
+  }
   const std::string_view text = ValueText(type, column, index, scratch);
   if (type.kind == Kind::kBoolean) return text == "True";
   if (type.kind == Kind::kDecimal) return DecimalValue(text);
