@@ -18,7 +18,15 @@ CREATE MACRO word(i, k) AS pick(i, k, ['final', 'ironic', 'deposits', 'slyly', '
   'sleep', 'wake', 'among', 'the', 'quickly', 'regular', 'pinto', 'beans', 'cajole', 'dogged']);
 """
 # .txt is written as the portal's defaults write it.
-WRITE_OPTIONS = {"txt": r"(FORMAT csv, ESCAPE '\', FORCE_QUOTE *, NEW_LINE '\r\n')"}
+WRITE_OPTIONS = {
+    "txt": r"(FORMAT csv, ESCAPE '\', FORCE_QUOTE *, NEW_LINE '\r\n')",
+    "csv.gz": "(FORMAT csv, COMPRESSION gzip)",
+    "jsonl": "(FORMAT json)",
+    "json": "(FORMAT json, ARRAY true)",
+}
+
+# A workbook keeps 16 digits of a number, and the milliseconds of a time.
+WORKBOOK_CASTS = {"DOUBLE": "round({} * 1e6)", "TIMESTAMP": "(epoch_us({}) + 500) // 1000"}
 
 
 @dataclass
@@ -38,17 +46,28 @@ class Data:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             partial = path.with_name(f"partial-{path.name}")
-            select = ", ".join(f"({sql})::{kind} AS {name}" for name, kind, sql in self.columns)
-            duckdb.connect().execute(
-                f"{MACROS} COPY (SELECT {select} FROM range({self.rows}) t(i)) "
-                f"TO '{partial}' {WRITE_OPTIONS.get(extension, '')}"
-            )
+            self._write(partial, extension)
             partial.rename(path)
         return path
 
-    def matches(self, relation: str) -> bool:
+    def _write(self, path: Path, extension: str) -> None:
+        select = ", ".join(f"({sql})::{kind} AS {name}" for name, kind, sql in self.columns)
+        query = f"SELECT {select} FROM range({self.rows}) t(i)"
+        database = duckdb.connect().execute(MACROS)
+        if extension == "xlsx":
+            database.sql(query).pl().write_excel(path, worksheet="Sheet1")
+        else:
+            database.execute(f"COPY ({query}) TO '{path}' {WRITE_OPTIONS.get(extension, '')}")
+
+    def scaled(self, divisor: int) -> "Data":
+        return Data(self.name, max(self.rows // divisor, 1), self.columns)
+
+    def matches(self, relation: str, is_workbook: bool = False) -> bool:
         """Whether the relation, cast to the shape's types, holds the shape's rows in order."""
-        row = ", ".join(f"{name}::{kind}" for name, kind in self.types.items())
+        casts = WORKBOOK_CASTS if is_workbook else {}
+        row = ", ".join(
+            casts.get(kind, "{}").format(f"{name}::{kind}") for name, kind in self.types.items()
+        )
 
         def digest(source: str) -> object:
             hashes = f"SELECT hash({row}, row_number() OVER ()) h FROM {source}"

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import duckdb
@@ -14,6 +14,7 @@ from timing import BIN, python
 PARQUET, CSV, TREE = OUT / "out.parquet", OUT / "out.csv", OUT / "tree"
 PARQUET_SINK = End("Parquet", PARQUET)
 SINK_PARQUET = f".sink_parquet('{PARQUET}', compression='snappy')"
+AS_TEXT = """all_varchar = true, header = true, delim = ',', quote = '"', escape = '"'"""
 VERIFIED: Json = {"validateDataConsistency": True}
 
 
@@ -43,6 +44,10 @@ def arrow(data: Data, code: str) -> list[str]:
     return python(f"import pyarrow.csv as csv, pyarrow.parquet as pq; S = {schema}", code)
 
 
+def gzipped(end: End) -> End:
+    return replace(end, properties=end.properties | {"compressionCodec": "gzip"})
+
+
 def declared_types() -> dict[str, str]:
     return {name: kind for name, kind, *_ in duckdb.sql(f"DESCRIBE FROM '{PARQUET}'").fetchall()}
 
@@ -63,7 +68,7 @@ def csv_parquet(data: Data, extension: str = "csv", bar: float = 2, **settings: 
         peers["polars"] = polars(data, f"pl.scan_csv('{path}', schema=S){SINK_PARQUET}")
     return Case(
         bar,
-        text(path),
+        gzipped(text(path)) if extension == "csv.gz" else text(path),
         PARQUET_SINK,
         peers,
         lambda: data.matches(f"'{PARQUET}'"),
@@ -89,10 +94,61 @@ def parquet_csv(data: Data) -> Case:
         "polars": polars(data, f"pl.scan_parquet('{path}').sink_csv('{CSV}')"),
         "pyarrow": arrow(data, f"csv.write_csv(pq.read_table('{path}'), '{CSV}')"),
     }
-    options = """all_varchar = true, header = true, delim = ',', quote = '"', escape = '"'"""
     sink = text(CSV, quoteAllText=False)
-    written = f"read_csv('{CSV}', {options})"
+    written = f"read_csv('{CSV}', {AS_TEXT})"
     return Case(1.5, End("Parquet", path), sink, peers, lambda: data.matches(written))
+
+
+def json_parquet(data: Data, extension: str, bar: float) -> Case:
+    path = data.file(extension)
+    rows = f"read_json('{path}', columns = {data.types})"
+    peers = {"duckdb": duck(f"COPY (FROM {rows}) TO '{PARQUET}'")}
+    if extension == "jsonl":
+        peers["polars"] = polars(data, f"pl.scan_ndjson('{path}'){SINK_PARQUET}")
+    return Case(
+        bar,
+        End("Json", path),
+        PARQUET_SINK,
+        peers,
+        lambda: data.matches(f"'{PARQUET}'"),
+        typed_mapping(data.types),
+        data.types,
+    )
+
+
+def parquet_jsonl(data: Data) -> Case:
+    path, out = data.file("parquet"), OUT / "out.jsonl"
+    peers = {
+        "duckdb": duck(f"COPY (FROM '{path}') TO '{out}' (FORMAT json)"),
+        "polars": polars(data, f"pl.scan_parquet('{path}').sink_ndjson('{out}')"),
+    }
+    sink = End("Json", out, {"encodingName": "UTF-8 without BOM"})
+    written = f"read_json('{out}', columns = {data.types})"
+    return Case(1, End("Parquet", path), sink, peers, lambda: data.matches(written))
+
+
+def parquet_gzip(data: Data) -> Case:
+    """Both sides compress at zlib's default level."""
+    path, out = data.file("parquet"), OUT / "out.csv.gz"
+    peers = {"duckdb": duck(f"COPY (FROM '{path}') TO '{out}' (COMPRESSION gzip)")}
+    sink = gzipped(text(out, quoteAllText=False))
+    sink.properties["compressionLevel"] = "Optimal"
+    written = f"read_csv('{out}', {AS_TEXT})"
+    return Case(1, End("Parquet", path), sink, peers, lambda: data.matches(written))
+
+
+def xlsx_parquet(data: Data) -> Case:
+    path = data.file("xlsx")
+    code = f"pl.read_excel('{path}').write_parquet('{PARQUET}', compression='snappy')"
+    return Case(
+        2,
+        End("Excel", path, {"sheetName": "Sheet1", "firstRowAsHeader": True}),
+        PARQUET_SINK,
+        {"polars+calamine": polars(data, code)},
+        lambda: data.matches(f"'{PARQUET}'", is_workbook=True),
+        typed_mapping(data.types),
+        data.types,
+    )
 
 
 def files_verified() -> Case:
@@ -121,4 +177,10 @@ ROW_CASES: dict[str, Callable[[Data], Case]] = {
     # The peers verify nothing.
     "csv-parquet-verified": lambda data: csv_parquet(data, "csv", 1, validateDataConsistency=True),
     "parquet-csv": parquet_csv,
+    "gzip-parquet": lambda data: csv_parquet(data.scaled(2), "csv.gz", 1.5),
+    "parquet-gzip": lambda data: parquet_gzip(data.scaled(10)),
+    "jsonl-parquet": lambda data: json_parquet(data.scaled(2), "jsonl", 1.5),
+    "json-array-parquet": lambda data: json_parquet(data.scaled(2), "json", 1),
+    "parquet-jsonl": lambda data: parquet_jsonl(data.scaled(2)),
+    "xlsx-parquet": lambda data: xlsx_parquet(data.scaled(20)),
 }
