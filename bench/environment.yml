@@ -6,5 +6,7 @@ dependencies:
   - polars
   - pyarrow
   - python-duckdb
+  - fastexcel
+  - xlsxwriter
   - rclone
   - time

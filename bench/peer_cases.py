@@ -95,7 +95,8 @@ def parquet_csv(data: Data) -> Case:
         "pyarrow": arrow(data, f"csv.write_csv(pq.read_table('{path}'), '{CSV}')"),
     }
     sink = text(CSV, quoteAllText=False)
-    written = f"read_csv('{CSV}', {AS_TEXT})"
+    # Its parallel reader can be misled by line breaks inside quotes.
+    written = f"read_csv('{CSV}', {AS_TEXT}, parallel = false)"
     return Case(1.5, End("Parquet", path), sink, peers, lambda: data.matches(written))
 
 

@@ -101,7 +101,7 @@ def test_a_source_rewritten_after_its_copy_is_not_deleted(work):
 
 
 def test_a_file_that_changes_during_its_copy_is_noticed(work):
-    work.put({"a": b"old"})
+    work.put({"a": b"old" * 20_000})  # A small file is written only once it has been read whole.
     work.define(BINARY, BINARY)
     with work.paused("write") as process:
         work.put({"a": b"longer"})

@@ -37,6 +37,8 @@ def deliver(process, number):
 @pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda n: n.name)
 def test_a_signal_cancels_and_leaves_the_old_file(work, number):
+    (source,) = work.source.iterdir()
+    source.write_text("n\n" + "1\n" * 20_000)  # A small file would be whole at its first write.
     with work.paused("write") as process:
         deliver(process, number)
         run = finish(process).expect(130)

@@ -5,6 +5,7 @@ import csv
 import hashlib
 import io
 import os
+import zipfile
 
 import duckdb
 import pytest
@@ -240,3 +241,11 @@ def test_wildcards_in_a_datasets_own_path(work):
     assert run.output["childItems"] == [{"name": "a.csv", "type": "File"}]
     play(work, "Delete", at("in/s*")).expect(0)
     assert list(work.files("in")) == ["a.csv", "b.txt"]
+
+
+def test_structure_of_a_file_in_an_archive(work):
+    work.source.mkdir()
+    with zipfile.ZipFile(work.source / "a.zip", "w") as archive:
+        archive.writestr("a.csv", "id,name\n1,x\n")
+    zipped = at(file="a.zip") | {"compressionCodec": "ZipDeflate"}
+    assert play(work, "GetMetadata", zipped, fieldList=["columnCount"]).output["columnCount"] == 2

@@ -71,8 +71,7 @@ def test_a_damaged_file_is_not_published_and_its_source_stays(work, damage):
 def test_damaged_rows_are_not_published(work, writes, damage):
     work.put({"a.csv": ROWS})
     work.define(TEXT, writes, translator=TYPES, validateDataConsistency=True)
-    # The first write is only the header, or Parquet's signature.
-    run = work.run(environment=fault(damage, 2, "write"))
+    run = work.run(environment=fault(damage, 1, "write"))
     run.expect(1, "DataConsistencyValidationFailed", "out/a.")
     assert verdict(run) == ("Verified", "Found")
     assert work.files() == {}
@@ -81,7 +80,7 @@ def test_damaged_rows_are_not_published(work, writes, damage):
 def test_a_damaged_value_is_named_by_its_column(work):
     work.put({"a.csv": ROWS})
     work.define(translator=TYPES, validateDataConsistency=True)
-    work.run(environment=fault("flip", 2, "write")).expect(1, 'column "note"')
+    work.run(environment=fault("flip", 1, "write")).expect(1, 'column "note"')
 
 
 def test_a_damaged_file_can_be_skipped(work):

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kFilesPerJob = 16;
 
 /// Each column of a row group costs memory in the footer, so wide files get larger slices.
-constexpr std::int64_t kColumnsPerSliceStep = 500;
+constexpr std::int64_t kColumnsPerSliceStep = 300;
 constexpr std::int64_t kMostSliceSteps = 3;
 
 struct Look {

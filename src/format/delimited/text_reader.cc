@@ -4,6 +4,7 @@
 #include <simdutf.h>
 
 #include "base/text.h"
+#include "format/batch_rows.h"
 #include "format/delimited/preamble.h"
 #include "format/delimited/row_faults.h"
 #include "format/delimited/row_start.h"
@@ -15,7 +16,8 @@ namespace {
 // A window, its tokens and one batch should fit in a core's cache together.
 constexpr std::size_t kWindowBytes = 64 << 10;
 constexpr std::size_t kBatchFields = 3 << 10;
-constexpr std::size_t kFewestBatchRows = 64;
+
+constexpr std::size_t kTypicalFieldBytes = 12;
 
 /// A wrong guess can make any text look like one endless field. Rather than hold it all, give up.
 constexpr std::size_t kLongestGuessedRow = 8 << 20;
@@ -32,7 +34,7 @@ class TextSliceReader final : public SliceReader {
         requests_(std::move(requests)),
         buffers_(requests_.size()),
         width_(preamble.schema.size()),
-        batch_rows_(std::max(kBatchFields / std::max(width_, 1UZ), kFewestBatchRows)) {}
+        batch_rows_(BatchRows(width_, kBatchFields)) {}
 
   Result<bool> Next(Batch& batch, std::vector<BadRow>& bad_rows) override {
     if (!cursor_) HAUL_TRY(Begin());
@@ -255,7 +257,8 @@ class TextSliceReader final : public SliceReader {
   std::vector<ColumnBuffer> buffers_;
   const std::size_t width_;
   const std::size_t batch_rows_;
-  const std::size_t window_bytes_ = std::clamp(width_ << 10, kWindowBytes, 64 * kWindowBytes);
+  const std::size_t window_bytes_ =
+      std::clamp(width_ * batch_rows_ * kTypicalFieldBytes, kWindowBytes, 64 * kWindowBytes);
 
   std::int64_t begin_ = kNowhere;
   std::unique_ptr<TextCursor> cursor_;

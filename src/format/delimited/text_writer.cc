@@ -71,11 +71,7 @@ class FieldSpeller {
     const char escape = *dialect_.escape;
     const char escapable = dialect_.escapable();
     if (dialect_.quote) *to++ = escapable;
-    for (const char c : value) {
-      *to = escape;
-      to += c == escape || c == escapable ? 1 : 0;
-      *to++ = c;
-    }
+    to = Escape(value, escape, escapable, to);
     if (dialect_.quote) *to++ = escapable;
     return to;
   }

@@ -4,7 +4,10 @@
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 
+#include <mutex>
+
 #include "base/text.h"
+#include "format/batch_rows.h"
 #include "format/parquet/column_types.h"
 #include "format/parquet/library.h"
 #include "format/parquet/nested_source.h"
@@ -13,13 +16,49 @@ namespace haul::pq {
 namespace {
 
 constexpr std::size_t kBatchValues = 8 << 10;
-constexpr std::size_t kFewestBatchRows = 64;
+
 constexpr std::size_t kMostBatchRows = 2048;
 constexpr std::int64_t kTypicalTextBytes = 8;
 
 const Error kInvalidFile = {.fault = Fault::kBadData,
                             .code = "ParquetInvalidFile",
                             .message = "the file cannot be read as Parquet"};
+
+/// The open columns of a row group.
+struct Cursor {
+  std::vector<std::size_t> fields;
+  std::int64_t row = 0;  // In the file.
+  std::unique_ptr<parquet::ParquetFileReader> reader;
+  std::vector<std::unique_ptr<ColumnSource>> sources;
+};
+
+/// Some writers put a whole column chunk into one page. A slice that ends inside a row group leaves
+/// its cursor here, so that later slices need not unpack those pages again.
+class IdleCursors {
+ public:
+  void Leave(Cursor cursor) {
+    const std::scoped_lock lock(mutex_);
+    cursors_.push_back(std::move(cursor));
+  }
+
+  /// The nearest before `row`. Those of other row groups are dropped.
+  std::optional<Cursor> Take(const std::vector<std::size_t>& fields, std::int64_t group_begin,
+                             std::int64_t row) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(cursors_, [&](const Cursor& each) {
+      return each.row <= group_begin || each.row > row || each.fields != fields;
+    });
+    if (cursors_.empty()) return std::nullopt;
+    const auto nearest = std::ranges::max_element(cursors_, {}, &Cursor::row);
+    Cursor taken = std::move(*nearest);
+    cursors_.erase(nearest);
+    return taken;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<Cursor> cursors_;
+};
 
 /// What the readers of one file share.
 struct OpenFile {
@@ -29,6 +68,7 @@ struct OpenFile {
   Schema schema;
   std::vector<std::vector<int>> leaves;    // Of each field.
   std::vector<std::int64_t> group_starts;  // The first row of each row group, and then the count.
+  mutable IdleCursors idle_cursors;
 
   [[nodiscard]] std::unique_ptr<parquet::ParquetFileReader> NewReader() const {
     parquet::ReaderProperties settings(arrow::system_memory_pool());
@@ -45,15 +85,25 @@ class ParquetSliceReader final : public SliceReader {
       : file_(file),
         slice_(slice),
         requests_(std::move(requests)),
-        batch_rows_(std::clamp(kBatchValues / std::max(requests_.size(), 1UZ), kFewestBatchRows,
-                               kMostBatchRows)),
+        batch_rows_(std::min(BatchRows(requests_.size(), kBatchValues), kMostBatchRows)),
         row_(slice.begin),
         group_end_(slice.begin) {
-    for (const ColumnRequest& request : requests_) schema_.push_back(file.schema[request.index]);
+    for (const ColumnRequest& request : requests_) {
+      schema_.push_back(file.schema[request.index]);
+      fields_.push_back(request.index);
+    }
   }
 
   Result<bool> Next(Batch& batch, std::vector<BadRow>& /*bad_rows*/) override {
-    if (row_ >= slice_.end) return false;
+    if (row_ >= slice_.end) {
+      if (reader_ && !std::ranges::binary_search(file_.group_starts, row_)) {
+        file_.idle_cursors.Leave({.fields = fields_,
+                                  .row = row_,
+                                  .reader = std::move(reader_),
+                                  .sources = std::move(sources_)});
+      }
+      return false;
+    }
     Result<> read = Catching(kInvalidFile, [&] { return ReadBatch(); });
     if (!read && column_ < schema_.size()) {
       read = Within("column " + Quote(schema_[column_].name), read);
@@ -107,6 +157,13 @@ class ParquetSliceReader final : public SliceReader {
     group_end_ = std::min(*next, slice_.end);
     sources_.clear();
     rest_.columns.assign(schema_.size(), {});
+    if (std::optional<Cursor> idle = file_.idle_cursors.Take(fields_, group_begin_, row_)) {
+      reader_ = std::move(idle->reader);
+      sources_ = std::move(idle->sources);
+      for (column_ = 0; column_ < sources_.size(); ++column_)
+        sources_[column_]->SkipTo(row_ - group_begin_);
+      return {};
+    }
     if (!reader_) reader_ = file_.NewReader();
     const std::shared_ptr<parquet::RowGroupReader> group = reader_->RowGroup(index);
     for (column_ = 0; column_ < schema_.size(); ++column_) {
@@ -130,6 +187,7 @@ class ParquetSliceReader final : public SliceReader {
   const std::vector<ColumnRequest> requests_;
   const std::size_t batch_rows_;
   Schema schema_;
+  std::vector<std::size_t> fields_;
   std::unique_ptr<parquet::ParquetFileReader> reader_;
   std::vector<std::unique_ptr<ColumnSource>> sources_;
   std::size_t column_ = 0;  // The one being read, for errors.

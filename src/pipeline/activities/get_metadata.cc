@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "copy/ends.h"
-#include "copy/inventory.h"
+#include "copy/unpacking.h"
 #include "factory/legacy.h"
 #include "pipeline/activities/file_place.h"
 #include "pipeline/activities/kinds.h"
@@ -37,7 +37,7 @@ struct Inquiry {
   FilePlace place;
   Selection selection;
   std::vector<Item> fields;
-  std::shared_ptr<const ReadFormat> format;  // If a field needs the columns.
+  Source source;  // If a field needs the columns.
 };
 
 std::string WholeSecond(std::int64_t nanos) {
@@ -68,12 +68,18 @@ Result<Json> Md5Of(const InputFile& file, const Cancellation& cancellation) {
 /// Of a folder, its first file's.
 Result<Json> StructureOf(const Inquiry& inquiry, const Cancellation& cancellation) {
   Store& store = *inquiry.place.bound.store;
-  const std::vector<SourceFile> files = HAUL_TRY(SelectFiles(
+  std::vector<SourceFile> files = HAUL_TRY(SelectFiles(
       store, inquiry.selection, cancellation,
       [](const std::string& /*path*/, const Error& error) -> Result<> { return Fail(error); }));
+  files.resize(std::min(files.size(), 1UZ));
+  Source source = inquiry.source;
+  files = HAUL_TRY(Unpack(source, std::move(files), cancellation,
+                          [&](const SourceFile& file, const Error& error) -> Result<> {
+                            return Fail(error.Within(store.Describe(file.entry.path)));
+                          }));
   Json columns = Json::array();
   if (files.empty()) return columns;
-  Result<OpenedRows> opened = OpenRows(store, *inquiry.format, files[0].entry);
+  Result<OpenedRows> opened = OpenRows(*source.store, *source.format, files[0].entry);
   if (!opened) return Fail(opened.error().Within(store.Describe(files[0].entry.path)));
   for (const Field& field : opened->rows->schema()) {
     const std::string type = field.type.Name();
@@ -140,15 +146,15 @@ Result<Json> Inquire(const Inquiry& inquiry, const Cancellation& cancellation) {
   return output;
 }
 
-Result<std::shared_ptr<const ReadFormat>> FormatOf(const Request& request) {
+Result<Source> SourceOf(const Request& request) {
   const Node& properties = request.properties;
   const Dataset dataset =
       HAUL_TRY(Modernised(HAUL_TRY(DatasetOf(properties["dataset"], request.surroundings)), true));
   const Node settings(Json{{"formatSettings", properties["formatSettings"].json()}},
                       properties.where());
-  const Source source = HAUL_TRY(ReadSource(dataset, settings, request.surroundings));
+  Source source = HAUL_TRY(ReadSource(dataset, settings, request.surroundings));
   if (!source.format) return properties["fieldList"].Invalid("a Binary dataset has no columns");
-  return source.format;
+  return source;
 }
 
 Result<Task> PrepareGetMetadata(const Request& request) {
@@ -161,7 +167,7 @@ Result<Task> PrepareGetMetadata(const Request& request) {
   for (const Node& name : HAUL_TRY(properties["fieldList"].Elements())) {
     const Item field =
         inquiry.fields.emplace_back(static_cast<Item>(HAUL_TRY(name.Choice(kFieldNames))));
-    if (field >= Item::kStructure) inquiry.format = HAUL_TRY(FormatOf(request));
+    if (field >= Item::kStructure) inquiry.source = HAUL_TRY(SourceOf(request));
   }
   const std::string object = inquiry.place.bound.store->Describe(inquiry.place.path);
   return Task{.effects = {{.verb = Effect::Verb::kReads, .object = object}},
