@@ -69,7 +69,8 @@ def test_a_damaged_file_is_not_published_and_its_source_stays(work, damage):
 @pytest.mark.parametrize("damage", ["flip", "short"])
 @pytest.mark.parametrize("writes", [TEXT, PARQUET], ids=["text", "parquet"])
 def test_damaged_rows_are_not_published(work, writes, damage):
-    work.put({"a.csv": ROWS})
+    # Enough rows that the middle of the file, which is damaged, is not in Parquet's footer.
+    work.put({"a.csv": ROWS + "".join(f"{n},{7**n}\n" for n in range(100))})
     work.define(TEXT, writes, translator=TYPES, validateDataConsistency=True)
     run = work.run(environment=fault(damage, 1, "write"))
     run.expect(1, "DataConsistencyValidationFailed", "out/a.")
