@@ -67,6 +67,18 @@ haul_layer(logs haul_copy AdbcDriverManager::adbc_driver_manager_shared)
 haul_layer(cli haul_logs haul_history CLI11::CLI11)
 
 add_executable(haul src/cli/main.cc)
+# Arrow brings in over a hundred libraries, and the loader tries them in order for each symbol. With
+# those first that define the most, it makes half as many tries, which is most of a short run's time.
+target_link_options(haul PRIVATE LINKER:--push-state,--no-as-needed,-lstdc++,-lc)
+foreach(name protobuf orc aws-cpp-sdk-core arrow aws-cpp-sdk-s3 google_cloud_cpp_storage parquet crypto
+        aws-c-common google_cloud_cpp_common xml2 thrift opentelemetry_proto icuuc aws-crt-cpp
+        google_cloud_cpp_rest_internal krb5 aws-c-io azure-storage-blobs opentelemetry_metrics)
+  find_library(${name}_library ${name})
+  if(${name}_library)
+    target_link_options(haul PRIVATE ${${name}_library})
+  endif()
+endforeach()
+target_link_options(haul PRIVATE LINKER:--pop-state)
 target_link_libraries(haul PRIVATE haul_cli)
 
 if(BUILD_TESTING)

@@ -30,7 +30,8 @@ Result<LogPlace> ReadLogPlace(const Node& settings, const Surroundings& surround
                                    surroundings.scope, surroundings.secrets));
   const BoundStore bound =
       HAUL_TRY(BindStore(service, surroundings.connectors.stores, surroundings.bindings));
-  return LogPlace{.store = bound.store, .folder = HAUL_TRY(PathOf(settings["path"]))};
+  const std::string folder = HAUL_TRY(PathOf(settings["path"]));
+  return LogPlace{.store = bound.store, .folder = folder};
 }
 
 Result<LogSettings> ReadLogSettings(const Node& copy, const Surroundings& surroundings) {

@@ -74,9 +74,9 @@ class FileTransfer {
     if (archive_ != nullptr) {
       const std::string path = PlainPath(file, copy_.source);
       const bool keeps_folders = !copy_.sink.file_name.empty();
-      HAUL_TRY(OfSink(archive_->Begin(
-          {.name = keeps_folders ? path : NameOf(path), .size = HAUL_TRY(content.Measure())},
-          file.entry.modified)));
+      const auto size = HAUL_TRY(content.Measure());
+      HAUL_TRY(OfSink(archive_->Begin({.name = keeps_folders ? path : NameOf(path), .size = size},
+                                      file.entry.modified)));
     }
     const std::int64_t stored_end = transfer_.bytes_read + file.entry.size;
     HAUL_TRY(content.ForEachBlock([&](std::string_view block) {

@@ -63,7 +63,8 @@ Result<OpenedRows> OpenRows(Store& store, const ReadFormat& format, const Entry&
                             const Schema* known) {
   const std::shared_ptr<InputFile> bytes = HAUL_TRY(store.Open(entry.path));
   if (bytes->entry() != entry) return Fail(ChangedWhileRead(store.Describe(entry.path)));
-  return OpenedRows{.bytes = bytes, .rows = HAUL_TRY(format.Open(bytes, known))};
+  const std::shared_ptr<const RowFile> rows = HAUL_TRY(format.Open(bytes, known));
+  return OpenedRows{.bytes = bytes, .rows = rows};
 }
 
 Result<Inventory> TakeInventory(Store& store, const ReadFormat& format,

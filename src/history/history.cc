@@ -46,6 +46,8 @@ Result<> Initialise(Sqlite& database, const std::string& file) {
     for (const char* statement : kSchema) HAUL_TRY(database.Run(statement));
     HAUL_TRY(database.Run("COMMIT"));
   }
+  // Each process reads the log that the last one left, so that is kept short.
+  HAUL_TRY(database.Run("PRAGMA wal_autocheckpoint = 250"));
   return database.Run("PRAGMA synchronous = NORMAL");
 }
 

@@ -31,7 +31,7 @@ struct Branch {
 };
 
 Text WithoutTrailingSpace(Text text) {
-  while (static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
+  while (!text.empty() && static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
   return text;
 }
 
@@ -168,6 +168,7 @@ class Picker::Walk {
   }
 
   error_code CheckScalar(Text json) {
+    if (json.empty()) return simdjson::TAPE_ERROR;  // It was a control character.
     if (json[0] != '"') {
       const bool is_valid = IsNumber(json) || json == "null" || json == "true" || json == "false";
       return is_valid ? simdjson::SUCCESS : simdjson::NUMBER_ERROR;
