@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from support import duck
 from support.activities import declared, execute, set_variable, wait
 from support.factory import BINARY, PARQUET, Factory, reference
-from support import duck
 
 
 def saying(text):

@@ -1,6 +1,8 @@
 """Run clang-tidy on every source of a build, except those that passed just as they are now.
 
-Usage: tidy.py BUILD_FOLDER CACHE_FOLDER [SOURCE]...
+Usage: tidy.py BUILD_FOLDER CACHE_FOLDER [FILE]...
+
+With FILEs, only the sources that are among them or include one of them.
 """
 
 import functools
@@ -83,7 +85,11 @@ def passes(source: Source, cache: Path) -> bool:
 def main() -> int:
     build, cache, *chosen = (Path(argument).resolve() for argument in sys.argv[1:])
     cache.mkdir(parents=True, exist_ok=True)
-    sources = [source for source in read_sources(build) if not chosen or source.path in chosen]
+    sources = [
+        source
+        for source in read_sources(build)
+        if not chosen or (with_includes(source.path) | {ROOT / ".clang-tidy"}) & set(chosen)
+    ]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         verdicts = list(pool.map(functools.partial(passes, cache=cache), sources))
     print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
