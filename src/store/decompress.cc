@@ -54,7 +54,8 @@ class Inflater final : public Decompressor {
     state_.next_out = Unsigned(out.data());
     state_.avail_out = static_cast<std::uint32_t>(out.size());
     HAUL_TRY(phase_ == Phase::kHeader ? ReadHeader() : Inflate());
-    in.remove_prefix(in.size() - state_.avail_in);
+    // At the end of bare deflate, ISA-L gives back what it read ahead, even in an earlier call.
+    in.remove_prefix(in.size() - std::min<std::size_t>(state_.avail_in, in.size()));
     out = out.last(state_.avail_out);
     return {};
   }
