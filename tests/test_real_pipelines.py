@@ -207,3 +207,23 @@ def test_the_latest_file_is_found(work):
         activities=fixed({"WriteLatestValueToJSON": {"latest": "@variables('latestFileName')"}}),
     ).expect(0)
     assert output_of(run, "WriteLatestValueToJSON") == {"latest": "1700000003-c.csv"}
+
+
+def test_the_days_json_files_are_landed(work):
+    day = {"2026/03/01/a.json": '{"n": 1}', "2026/03/01/b.txt": "", "2026/02/28/c.json": "{}"}
+    work.put(day, "local/ls_amazonS3/bucket1")
+    play(work, "Avi-k-dua+azure-data-engineering-projects", "pl_ingest_s3_to_adls").expect(0)
+    landed = work.files("local/ls_adls_account1/input/GM_Project/landing")
+    assert {name: json.loads(text) for name, text in landed.items()} == {
+        "2026/03/01/a.json": {"n": 1}
+    }
+
+
+def test_the_partitions_of_one_location_are_deleted(work):
+    raw = "local/account2-WorkspaceDefaultStorage/data/raw/purpleair"
+    file = "year=2026/month=3/day=1/measurements.parquet"
+    work.put({f"232441/{file}": "", f"7/{file}": ""}, raw)
+    factory = "microsoft+ftatoolkit-rest-analytics-quickstart"
+    stand_ins = {"Reset Metadata": {"output": {}}}
+    play(work, factory, "5_OpenAQ_Cleanup_Location", activities=stand_ins).expect(0)
+    assert list(work.files(raw)) == [f"7/{file}"]

@@ -1,5 +1,6 @@
 """Real pipelines that call web services, run unchanged against a server on loopback."""
 
+import openpyxl
 import pytest
 
 from support.activities import output_of, runs_of, statuses
@@ -315,3 +316,41 @@ def test_connectors_and_rulesets_are_set_up(work, server):
     assert "made-up-word" in mount["options"]
     for end in ["source", "target"]:
         assert {"rulesetName": f"{end}rulesetname", "fileConnectorId": 4} in others
+
+
+def test_each_part_of_a_stored_text_is_analysed(work, server):
+    server.answer("/new/note", "one---two")
+    job = {"Operation-Location": f"{server.url}/job"}
+    server.answer("/language/analyze-text/jobs", status=202, headers=job)
+    items = [{"results": {"documents": [{"fhirBundle": {"n": 1}}]}}]
+    server.answer("/job", {"tasks": {"completed": 1, "total": 1, "items": items}})
+    parameters = dict.fromkeys(
+        ["inputStorageAccount", "outputStorageAccount", "cognitiveServiceUrl"], server.url
+    )
+    parameters |= {"inputStorageFolder": "new", "inputStorageFile": "note"}
+    parameters |= {"outputStorageFolder": "done", "ocpApimSubscriptionKey": "made-up-key"}
+    play_template(work, HEALTH_TEXT.partition("/")[2], parameters).expect(0)
+    (analysis,) = sent(server, "POST")
+    assert [each["text"] for each in analysis.json["analysisInput"]["documents"]] == ["one", "two"]
+    assert sent(server, "PUT")[-1].json == [{"n": 1}]
+
+
+def test_a_sheet_becomes_text(work):
+    def end(account, file):
+        place = {"StorageAccountName": account, "StorageAccountContainer": "box"}
+        return place | {"RelativePath": "day", "DataFileName": file, "FirstRowAsHeader": True}
+
+    workbook = openpyxl.Workbook()
+    for row in (["sku"], ["M4"]):
+        workbook.active.append(row)
+    folder = work.root / "local/GenericAzureDataLakeStorage_IRA+in/box/day"
+    folder.mkdir(parents=True)
+    workbook.save(folder / "a.xlsx")
+    task = {"TaskInstanceId": 1, "ExecutionUid": "u", "DegreeOfCopyParallelism": 1}
+    task["Source"] = end("in", "a.xlsx") | {"Type": "ADLS", "SheetName": "Sheet"}
+    task["Target"] = end("out", "a.csv")
+    stand_ins = {f"Azure Function Generic {verb}": {"output": {}} for verb in ("Put", "Post")}
+    name = "AZ_Storage_Excel_AZ_Storage_CSV_IRA"
+    play(work, GO_FAST, name, {"TaskObject": task}, activities=stand_ins).expect(0)
+    written = work.files("local/GenericAzureDataLakeStorage_IRA+out")
+    assert written == {"box/day/a.csv": b'sku\r\n"M4"\r\n'}
