@@ -323,3 +323,8 @@ def test_a_terminal_shows_the_tree_of_what_is_running(work):
         finish(process).expect(130)
     os.close(screen)
     assert '└ ForEach "Each"'.encode() in shown
+
+
+def test_an_endless_recursion_fails_even_if_nothing_waits_for_it(work):
+    again = only_if("If", "@true", [execute("Again", "Main", waits=False)])
+    assert "without end" in work.play(Factory(again)).expect(1, "32 deep").json["message"]

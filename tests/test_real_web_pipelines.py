@@ -354,3 +354,14 @@ def test_a_sheet_becomes_text(work):
     play(work, GO_FAST, name, {"TaskObject": task}, activities=stand_ins).expect(0)
     written = work.files("local/GenericAzureDataLakeStorage_IRA+out")
     assert written == {"box/day/a.csv": b'sku\r\n"M4"\r\n'}
+
+
+def test_folders_are_set_up(work):
+    work.put({"a.csv": "a\n1\n", "b.csv": "b\n2\n"}, "out/box/current-fileformat/schemafile")
+    services = disks(work, AzureBlobStorageLinkedService="out")
+    play(
+        work, DISCOVERY, "Setup Directories", {"rootFolder": "box"}, linkedServices=services
+    ).expect(0)
+    files = work.files("out/box")
+    assert files["uploaded-fileformat/fileformat/dummy.csv"] == b"b\n2\n"
+    assert "current-fileformat/Empty/Empty.csv" in files

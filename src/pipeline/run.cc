@@ -129,7 +129,12 @@ Result<PipelineRun> RunPipeline(const Project& project, const Launch& launch,
   const std::shared_ptr<RunState> run = HAUL_TRY(RunState::Create(engine, launch, nullptr));
   std::ignore = run->Run(options.cancellation);
   engine.unawaited_runs.Join();
-  return run->record;
+  PipelineRun record = run->record;
+  if (engine.has_gone_too_deep && record.status == Status::kSucceeded) {
+    record.status = Status::kFailed;
+    record.message = "The pipelines that it started ran each other without end.";
+  }
+  return record;
 }
 
 }  // namespace haul
