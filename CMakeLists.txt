@@ -22,7 +22,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(simdutf REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(module freexl libarchive libcrypto libcurl libdeflate libisal libxml-2.0 libxxhash libzip sqlite3 zlib)
+foreach(module libarchive libcrypto libcurl libisal libxml-2.0 libxxhash libzip sqlite3 zlib)
   pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 

@@ -30,9 +30,7 @@ dependencies:
   - simdjson=4
   - libzip=1
   - libarchive=3
-  - freexl=2
   - isa-l=2
-  - libdeflate=1
   - zlib=1
   # Tests; DuckDB and PyArrow read what haul writes
   - gtest=1.17
