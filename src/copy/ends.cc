@@ -44,6 +44,10 @@ Result<End> ReadEnd(const Dataset& dataset, const Node& settings, std::string_vi
     return dataset.type.Unsupported(fmt::format("haul has no datasets of type {}", Quote(type)),
                                     Suggest(type, names));
   }
+  // The store first: what suits one that haul lacks is not for haul to judge.
+  End end{.format = &*format};
+  end.bound =
+      HAUL_TRY(BindStore(dataset.service, surroundings.connectors.stores, surroundings.bindings));
   HAUL_TRY(settings.RequiredObject());
   if (const std::string expected = format->name + std::string(role);
       !settings["type"].Choice({expected})) {
@@ -51,9 +55,6 @@ Result<End> ReadEnd(const Dataset& dataset, const Node& settings, std::string_vi
         fmt::format("it must be {} to suit the dataset {}", expected, Quote(dataset.name)));
   }
   HAUL_TRY(dataset.type_properties.Check(format->dataset + Properties{.used = {"location"}}));
-  End end{.format = &*format};
-  end.bound =
-      HAUL_TRY(BindStore(dataset.service, surroundings.connectors.stores, surroundings.bindings));
   end.store_type = HAUL_TRY(dataset.service.type.RequiredText());
   end.location =
       HAUL_TRY(Location::From(dataset.type_properties["location"], *end.bound.connector));
