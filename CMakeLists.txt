@@ -26,7 +26,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(simdutf REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(module libarchive libcrypto libcurl libisal libssh2 libxml-2.0 libxxhash libzip sqlite3 zlib-ng)
+foreach(module libarchive libcrypto libcurl libisal libmariadb libpq libssh2 libxml-2.0 libxxhash libzip
+        odbc sqlite3 zlib-ng)
   pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 
@@ -66,11 +67,13 @@ haul_layer(store haul_net PkgConfig::libarchive PkgConfig::libisal
            azure-storage-blobs azure-storage-common aws-cpp-sdk-s3 aws-cpp-sdk-core aws-crt-cpp)
 haul_layer(format haul_store Parquet::parquet_shared hwy::hwy simdjson::simdjson orc)
 haul_layer(table haul_format)
-haul_layer(copy haul_table)
+haul_layer(database haul_table PkgConfig::libpq PkgConfig::libmariadb PkgConfig::odbc
+           AdbcDriverManager::adbc_driver_manager_shared)
+haul_layer(copy haul_database)
 haul_layer(infer haul_copy)
 haul_layer(pipeline haul_copy)
 haul_layer(history haul_pipeline PkgConfig::sqlite3)
-haul_layer(logs haul_copy AdbcDriverManager::adbc_driver_manager_shared)
+haul_layer(logs haul_copy)
 haul_layer(cli haul_infer haul_logs haul_history CLI11::CLI11)
 
 add_executable(haul src/cli/main.cc)

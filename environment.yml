@@ -23,6 +23,10 @@ dependencies:
   - libduckdb=1.5
   - libadbc-driver-manager=1
   - libsqlite=3
+  - libpq=18
+  - mariadb-connector-c=3
+  - unixodbc=2
+  - freetds=1.5
   - libcurl=8
   - libssh2=1
   - cpp-httplib
@@ -39,7 +43,7 @@ dependencies:
   - azure-identity-cpp=1
   - azure-storage-blobs-cpp=12
   - azure-storage-files-datalake-cpp=12
-  # Tests; DuckDB and PyArrow read what haul writes
+  # Tests; DuckDB, PyArrow and the database clients read what haul writes
   - gtest=1.18
   - python=3.13  # The newest that DuckDB and PyArrow are both built for
   - pytest
@@ -48,3 +52,6 @@ dependencies:
   - pyarrow-core=25
   - openpyxl
   - fastavro
+  - pg8000
+  - pymysql
+  - pyodbc

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/environment.h"
+#include "database/connector.h"
 
 namespace haul {
 namespace {
@@ -64,7 +65,8 @@ Connectors AllConnectors() {
       .formats = {DelimitedTextConnector(), ParquetConnector(), JsonConnector(), ExcelConnector(),
                   XmlConnector(), OrcConnector(), AvroConnector(), BinaryConnector()},
       .tables = {RestConnector(), DataverseConnector("Dynamics"), DataverseConnector("DynamicsCrm"),
-                 DataverseConnector("CommonDataServiceForApps")}};
+                 DataverseConnector("CommonDataServiceForApps")},
+      .databases = AllDatabaseConnectors()};
 }
 
 void PrintResult(std::string_view text) { PrintLine(text, stdout); }

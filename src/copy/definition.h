@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,11 +15,17 @@
 
 namespace haul {
 
-/// The stores, formats and tables that a build has.
+struct DatabaseConnector;
+struct DatabaseSink;
+struct DatabaseSource;
+struct Warehousing;
+
+/// The stores, formats, tables and databases that a build has.
 struct Connectors {
   std::vector<StoreConnector> stores;
   std::vector<FormatConnector> formats;
   std::vector<TableConnector> tables;
+  std::span<const DatabaseConnector> databases;
 };
 
 /// What a Copy's references are resolved against.
@@ -43,7 +50,8 @@ struct Source {
   std::vector<AdditionalColumn> additional_columns;
   bool deletes_files = false;
   bool is_table = false;
-  bool has_names = true;  ///< Which the sink's files can take.
+  bool has_names = true;                     ///< Which the sink's files can take.
+  std::shared_ptr<DatabaseSource> database;  ///< What `store` and `format` read, if that is one.
 };
 
 enum class CopyBehavior : std::uint8_t { kPreserveHierarchy, kFlattenHierarchy, kMergeFiles };
@@ -65,6 +73,7 @@ struct Sink {
   std::string file_name_prefix;
   Attributes attributes;  ///< For each new file.
   bool is_table = false;
+  std::shared_ptr<const DatabaseSink> database;  ///< With it, `store` only names the place.
 };
 
 /// What a copy may leave out, rather than fail.
@@ -117,6 +126,7 @@ struct CopyDefinition {
   bool verifies = false;
   bool preserves_attributes = false;
   KeptPermissions permissions;
+  std::shared_ptr<const Warehousing> warehousing;  ///< If a SQL pool is to read files itself.
   std::size_t most_files_at_once = SIZE_MAX;
   std::string fingerprint;  ///< The same for two runs if one may resume the other.
   std::vector<std::string> warnings;

@@ -35,6 +35,7 @@ struct Verification {
   std::int64_t rows = 0;
   std::uint64_t checksum = 0;  ///< The sum of the files' or the rows'.
   std::map<std::string, std::uint64_t> column_checksums;
+  std::vector<std::string> unchecked_columns;  ///< The database respells their values.
 };
 
 /// What a copy did, as far as it came.
@@ -58,6 +59,8 @@ struct CopyReport {
   std::int64_t short_rows = 0;
   std::int64_t empty_collections = 0;
   std::map<std::string, std::int64_t> truncated_values;  ///< By column.
+  std::map<std::string, std::int64_t> table_figures;     ///< Of a load: `rowsUpdated` and the like.
+  std::string load_method;                               ///< Likewise: "bulk insert".
 
   Verification verification;
   std::vector<SkipGroup> skips;

@@ -47,6 +47,9 @@ std::pair<std::string_view, std::string> Diagnose(Verdict verdict, std::string_v
               "translator.typeConversionSettings.allowDataTruncation."};
     case Verdict::kOutOfRange:
       return {"is out of the range of", "Map it to a wider type."};
+    case Verdict::kTooLong:
+      return {"is too long for its column of type",
+              "Widen the column, or set enableSkipIncompatibleRow. Text is never cut."};
     case Verdict::kDigitGroups:
       return {"is not a valid",
               fmt::format("Its marks do not fit {}: set translator.typeConversionSettings.culture.",

@@ -12,6 +12,9 @@
 
 namespace haul {
 
+/// The rows that a database has refused, by unit and by their number among its kept rows.
+using Refusals = std::map<std::size_t, std::map<std::int64_t, Error>>;
+
 /// One reading of all the units of a plan.
 struct Pass {
   const Plan& plan;
@@ -26,6 +29,8 @@ struct Pass {
   bool allows_truncation = false;
   std::int64_t max_rows_per_file = 0;
   std::string dataset_folder;
+  bool waits = false;                  ///< On a server, so that it must hold no CPU worker.
+  const Refusals* refusals = nullptr;  ///< These are bad rows too.
 };
 
 /// The figures of some work. Receipts add up.

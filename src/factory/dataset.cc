@@ -1,11 +1,23 @@
 #include "factory/dataset.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "factory/parameters.h"
 
 namespace haul {
 namespace {
+
+/// Percent-encodes what would let two services share a folder, or leave the local one.
+std::string NamePart(std::string_view text) {
+  std::string part;
+  for (const char c : text) {
+    const bool is_plain =
+        !std::string_view("/%+").contains(c) && c != '\0' && (c != '.' || !part.empty());
+    part += is_plain ? std::string(1, c) : fmt::format("%{:02X}", c);
+  }
+  return part;
+}
 
 /// Finds what `reference` names, and sets `parameters` to the values that it passes.
 Result<Definition> Follow(const Factory& factory, Resource kind, const Node& reference,
@@ -34,6 +46,12 @@ void Bind(const Node& binding, LinkedService& service) {
 }
 
 }  // namespace
+
+std::string LinkedService::LocalName() const {
+  std::string local = NamePart(name);
+  for (const std::string& argument : arguments) local += '+' + NamePart(argument);
+  return local;
+}
 
 Result<LinkedService> FollowLinkedService(const Factory& factory, const Node& reference,
                                           const Scope& scope, Secrets& secrets) {

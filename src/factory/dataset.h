@@ -10,6 +10,9 @@ namespace haul {
 
 /// A linked service with its parameters bound.
 struct LinkedService {
+  /// What its stand-in is called under `--local`.
+  [[nodiscard]] std::string LocalName() const;
+
   std::string name;
   Node type;
   Node original_type;    ///< Before a binding replaced it. Its datasets are written for this.

@@ -72,6 +72,9 @@ class Layout {
   /// Whether all that is not JSON reads back in loose columns, to be parsed as the stored types.
   [[nodiscard]] virtual bool reads_back_loosely() const { return false; }
 
+  /// A last step for a column that does not hold all values of its type, or null.
+  [[nodiscard]] virtual Kernel Fitter(std::size_t /*column*/) const { return nullptr; }
+
   /// What ADF is known to refuse in it, if anything.
   [[nodiscard]] virtual std::vector<std::string> Warnings() const { return {}; }
 

@@ -12,22 +12,6 @@
 namespace haul {
 namespace {
 
-/// Percent-encodes what would let two services share a folder, or leave the local one.
-std::string FolderPart(std::string_view text, std::string_view special) {
-  std::string part;
-  for (const char c : text) {
-    const bool is_plain = !special.contains(c) && c != '\0' && (c != '.' || !part.empty());
-    part += is_plain ? std::string(1, c) : fmt::format("%{:02X}", c);
-  }
-  return part;
-}
-
-std::string LocalFolderName(const LinkedService& service) {
-  std::string name = FolderPart(service.name, "/%+");
-  for (const std::string& argument : service.arguments) name += '+' + FolderPart(argument, "/%+");
-  return name;
-}
-
 Result<const StoreConnector*> ConnectorFor(const Node& type,
                                            std::span<const StoreConnector> connectors) {
   const std::string name = HAUL_TRY(type.RequiredText());
@@ -70,7 +54,7 @@ Result<BoundStore> BindStore(const LinkedService& service,
   BoundStore bound{.connector =
                        ConnectorFor(service.original_type, connectors).value_or(connector)};
   if (bindings.local_folder && !service.is_bound && !connector->is_one_download) {
-    bound.store = OpenLocalStore(*bindings.local_folder / LocalFolderName(service));
+    bound.store = OpenLocalStore(*bindings.local_folder / service.LocalName());
   } else if (connector->open) {
     const Node properties = HAUL_TRY(service.type_properties.Resolved(service.scope));
     if (!connector->service.used.empty()) HAUL_TRY(properties.Check(connector->service));
@@ -81,7 +65,7 @@ Result<BoundStore> BindStore(const LinkedService& service,
         fmt::format("haul cannot connect to {}", ToText(service.type.json())),
         service.is_bound ? "Bind it to a FileServer."
                          : fmt::format("With --local DIR, the folder DIR/{} stands in for it.",
-                                       LocalFolderName(service)));
+                                       service.LocalName()));
   }
   return bound;
 }

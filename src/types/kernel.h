@@ -17,6 +17,7 @@ enum class Verdict : std::uint8_t {
   kOutOfRange,
   kDigitGroups,  ///< Such as `1,5` in en-US.
   kDayFirst,     ///< A date that only reads day-first, where no format or culture says so.
+  kTooLong,      ///< For its column in a database.
 };
 
 struct Flaw {

@@ -6,3 +6,6 @@ dependencies:
   - nodejs=26
   - nss_wrapper  # Gives sshd a user with a password, without one on the machine.
   - openssh
+  - mysql-server
+  - postgresql
+  - psqlodbc
