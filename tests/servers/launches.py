@@ -1,6 +1,7 @@
 """How each server is set up and started."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -8,6 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 USER = "haultest"
+
+# For the servers that refuse root: another user to their eyes, who still owns root's files.
+UID, GID = os.getuid() or 1000, os.getgid() or 1000
+NOT_AS_ROOT = [] if os.getuid() else ["unshare", f"--map-user={UID}", f"--map-group={GID}"]
 
 
 @dataclass
@@ -32,8 +37,25 @@ class Site:
         (self.home / name).write_text("".join(f"{line}\n" for line in lines))
         return str(self.home / name)
 
-    def run(self, *command: str) -> str:
-        options = {"PATH": self.programs}
+    def certificate(self, name: str) -> tuple[str, str]:
+        """A self-signed one for 127.0.0.1, and its key."""
+        certificate, key = f"{self.home}/{name}.pem", f"{self.home}/{name}.key"
+        self.run(
+            *("openssl", "req", "-x509", "-newkey", "rsa:2048", "-noenc", "-subj", "/CN=test"),
+            *("-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate),
+        )
+        return certificate, key
+
+    def accounts(self, name: str, users: list[str]) -> dict[str, str]:
+        """The environment in which a program finds these lines in place of /etc/passwd."""
+        return {
+            "LD_PRELOAD": str(self.conda / "lib/libnss_wrapper.so"),
+            "NSS_WRAPPER_PASSWD": self.file(f"{name}_passwd", users),
+            "NSS_WRAPPER_GROUP": self.file(f"{name}_group", [f"{USER}:x:{GID}:"]),
+        }
+
+    def run(self, *command: str, environment: dict[str, str] | None = None) -> str:
+        options = {"PATH": self.programs} | (environment or {})
         done = subprocess.run(command, cwd=self.home, env=options, check=True, capture_output=True)
         return done.stdout.decode().strip()
 
@@ -47,6 +69,7 @@ class Launch:
     environment: dict[str, str] = field(default_factory=dict)
     user: str = USER
     health_path: str = ""
+    stop_signal: signal.Signals = signal.SIGKILL
 
 
 def free_port() -> int:
@@ -95,11 +118,8 @@ def sshd(site: Site) -> Launch:
     ]:
         site.run("ssh-keygen", "-q", "-t", kind, "-N", phrase, "-f", name)
     digest = site.run("openssl", "passwd", "-6", "--", site.key)
-    # As root, it would need a folder and an account of its own on the machine.
-    uid, gid = os.getuid() or 1000, os.getgid() or 1000
-    launcher = [] if os.getuid() else ["unshare", f"--map-user={uid}", f"--map-group={gid}"]
     users = [
-        f"{name}:{digest}:{uid}:{gid}::{own}:/bin/sh" for name in (USER, "oldtest", "bothtest")
+        f"{name}:{digest}:{UID}:{GID}::{own}:/bin/sh" for name in (USER, "oldtest", "bothtest")
     ]
     settings = [
         f"ListenAddress 127.0.0.1:{port}",
@@ -111,22 +131,15 @@ def sshd(site: Site) -> Launch:
         *("Match User oldtest", "ForceCommand internal-sftp -P posix-rename,fsync"),
         *("Match User bothtest", "AuthenticationMethods publickey,password"),
     ]
-    environment = {
-        "LD_PRELOAD": str(site.conda / "lib/libnss_wrapper.so"),
-        "NSS_WRAPPER_PASSWD": site.file("passwd", users),
-        "NSS_WRAPPER_GROUP": site.file("group", [f"{USER}:x:{gid}:"]),
-    }
     command = [str(site.conda / "bin/sshd"), "-D", "-e", "-f", site.file("sshd_config", settings)]
-    return Launch("SFTP", port, str(port), [*launcher, *command], environment)
+    # As root, it would need a folder and an account of its own on the machine.
+    return Launch("SFTP", port, str(port), [*NOT_AS_ROOT, *command], site.accounts("sshd", users))
 
 
 def vsftpd(site: Site) -> Launch:
     """Without an account on the machine, a password is possible only for the user `ftp`."""
     port = free_port()
-    site.run(
-        *("openssl", "req", "-x509", "-newkey", "rsa:2048", "-noenc", "-subj", "/CN=test"),
-        *("-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "ftp.key", "-out", "ftp.pem"),
-    )
+    certificate, key = site.certificate("ftp")
     switched_on = [
         *("listen", "run_as_launching_user", "anonymous_enable", "secure_email_list_enable"),
         *("write_enable", "anon_upload_enable", "anon_mkdir_write_enable"),
@@ -142,8 +155,8 @@ def vsftpd(site: Site) -> Launch:
         "anon_umask": "022",
         "anon_root": str(site.folder("ftp")),
         "email_password_file": site.file("ftp_passwords", [site.key]),
-        "rsa_cert_file": str(site.home / "ftp.pem"),
-        "rsa_private_key_file": str(site.home / "ftp.key"),
+        "rsa_cert_file": certificate,
+        "rsa_private_key_file": key,
     }
     file = site.file("vsftpd.conf", [f"{name}={value}" for name, value in settings.items()])
     libraries = {"LD_LIBRARY_PATH": str(site.debian / "usr/lib/x86_64-linux-gnu")}
@@ -161,6 +174,58 @@ def azure_files(site: Site) -> Launch:
     )
 
 
+def postgres(site: Site) -> Launch:
+    """Its user is a superuser."""
+    port, data = free_port(), str(site.home / "postgres")
+    accounts = site.accounts("postgres", [f"{USER}:x:{UID}:{GID}::{data}:/bin/sh"])
+    site.run(
+        *(*NOT_AS_ROOT, "initdb", "--no-sync", "--encoding=UTF8", "--locale=C", data),
+        *("--auth=scram-sha-256", "--pwfile", site.file("postgres_password", [site.key])),
+        environment=accounts,
+    )
+    certificate, key = site.certificate("postgres")
+    settings = {
+        "listen_addresses": "127.0.0.1",
+        "port": port,
+        "unix_socket_directories": "",
+        "ssl": "on",
+        "ssl_cert_file": certificate,
+        "ssl_key_file": key,
+        "fsync": "off",
+        "full_page_writes": "off",
+        "timezone": "Asia/Kathmandu",  # So that a client that assumes UTC is found out.
+    }
+    command = [*NOT_AS_ROOT, "postgres", "-D", data, *(f"--{k}={v}" for k, v in settings.items())]
+    # SIGKILL would leave its children and its shared memory behind.
+    return Launch("POSTGRES", port, str(port), command, accounts, stop_signal=signal.SIGQUIT)
+
+
+def mysql(site: Site) -> Launch:
+    """Its user may do anything. What a client sees is as by default, but for the time zone."""
+    port = free_port()
+    certificate, key = site.certificate("mysql")
+    server = [
+        *("mysqld", "--no-defaults", f"--datadir={site.home}/mysql"),
+        *([] if os.getuid() else ["--user=root"]),
+        *(f"--ssl-cert={certificate}", f"--ssl-key={key}", "--skip-log-bin"),
+        *("--innodb-flush-method=nosync", "--innodb-doublewrite=OFF", "--innodb-use-native-aio=0"),
+        *("--innodb-flush-log-at-trx-commit=0", "--performance-schema=OFF"),
+    ]
+    site.run(*server, "--initialize")
+    account = f"'{USER}'@'127.0.0.1'"
+    statements = [
+        f"CREATE USER {account} IDENTIFIED BY '{site.key}';",
+        f"GRANT ALL ON *.* TO {account} WITH GRANT OPTION;",
+    ]
+    command = [
+        *(*server, "--bind-address=127.0.0.1", f"--port={port}", "--socket=", "--mysqlx=OFF"),
+        *("--skip-name-resolve", "--default-time-zone=+05:45"),
+        f"--init-file={site.file('mysql_init.sql', statements)}",
+    ]
+    return Launch("MYSQL", port, str(port), command)
+
+
 def all_launches(site: Site) -> list[Launch]:
     has_vsftpd = (site.debian / "usr/sbin/vsftpd").exists()
-    return [each(site) for each in [azurite, minio, sshd, azure_files, *[vsftpd] * has_vsftpd]]
+    kinds = [azurite, minio, sshd, azure_files, postgres, mysql, *[vsftpd] * has_vsftpd]
+    return [each(site) for each in kinds]

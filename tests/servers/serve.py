@@ -38,7 +38,7 @@ def running(launch: Launch, site: Site) -> Iterator[subprocess.Popen[bytes]]:
         try:
             yield server
         finally:
-            server.kill()
+            server.send_signal(launch.stop_signal)
 
 
 def answers(launch: Launch) -> bool:
