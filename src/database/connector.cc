@@ -41,8 +41,8 @@ Result<Database> BindDatabase(const LinkedService& service,
   }
   Database database;
   if (const auto& folder = access.bindings.local_folder; folder && !service.is_bound) {
-    // database = EmbeddedDatabase(*folder / (service.LocalName() + ".duckdb"),
-    //                             *folder / (service.name + ".sql"), connector->engine);
+    database = EmbeddedDatabase(*folder / (service.LocalName() + ".duckdb"),
+                                *folder / (service.name + ".sql"), connector->engine);
     database.is_embedded = true;
   } else {
     const Node properties = HAUL_TRY(service.type_properties.Resolved(service.scope));

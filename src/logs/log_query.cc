@@ -9,9 +9,10 @@
 #include <array>
 
 #include "base/text.h"
-#include "logs/duckdb.h"
+#include "database/embedded/duckdb.h"
 #include "logs/openrowset.h"
 #include "types/calendar.h"
+#include "types/nested_text.h"
 #include "types/utf8.h"
 
 namespace haul {
@@ -31,7 +32,7 @@ Result<> Check(const arrow::Status& status) {
 
 class LogTable {
  public:
-  explicit LogTable(DuckDb& database) : database_(database) {}
+  explicit LogTable(DuckConnection& database) : database_(database) {}
 
   Result<> Add(const Moment& time, const Texts& texts) {
     HAUL_TRY(Check(times_.Append(
@@ -54,19 +55,19 @@ class LogTable {
       HAUL_TRY(Check(texts_.at(i).Finish(&columns.emplace_back())));
     }
     bytes_ = 0;
-    return database_.Append("logs",
-                            *arrow::RecordBatch::Make(arrow::schema(fields), rows, columns));
+    return database_.Append("", "logs",
+                            {arrow::RecordBatch::Make(arrow::schema(fields), rows, columns)});
   }
 
  private:
-  DuckDb& database_;
+  DuckConnection& database_;
   arrow::TimestampBuilder times_{arrow::timestamp(arrow::TimeUnit::NANO),
                                  arrow::default_memory_pool()};
   std::array<arrow::StringBuilder, kTextColumns.size()> texts_;
   std::int64_t bytes_ = 0;
 };
 
-Result<> Load(const LogFolder& logs, DuckDb& database) {
+Result<> Load(const LogFolder& logs, DuckConnection& database) {
   LogTable table(database);
   for (const LoggedRun& run : logs.runs()) {
     const RunIdentity& identity = run.identity;
@@ -102,14 +103,45 @@ Result<std::string> ConditionFor(const LogFolder& logs, const std::string& bulk_
                                       Quote(bulk_path.substr(0, bulk_path.find('?'))))});
 }
 
+void SetRows(const arrow::RecordBatch& batch, ResultRows& answer) {
+  const auto count = static_cast<std::size_t>(batch.num_rows());
+  const std::vector<std::uint8_t> all(count, 1);
+  answer.rows.assign(count, {});
+  ColumnBuffer json;
+  std::vector<Flaw> none;
+  for (const std::shared_ptr<arrow::Array>& column : batch.columns()) {
+    NestedWriter()({.present = all, .count = count, .nested = column}, json, none);
+    const Column cells = json.View(count);
+    for (std::size_t row = 0; row < count; ++row) {
+      answer.rows[row].emplace_back(cells.values<std::string_view>()[row]);
+    }
+  }
+}
+
+Result<> Answer(DuckConnection& database, const std::string& sql, const TakeRows& take) {
+  const std::shared_ptr<arrow::RecordBatchReader> reader = HAUL_TRY(database.Query(sql));
+  ResultRows answer{.columns = reader->schema()->field_names()};
+  while (const std::shared_ptr<arrow::RecordBatch> batch = HAUL_TRY(FromDuck(reader->Next()))) {
+    SetRows(*batch, answer);
+    take(answer);
+  }
+  if (answer.rows.empty()) take(answer);
+  return {};
+}
+
 }  // namespace
 
 Result<> QueryLogs(const LogFolder& logs, const std::string& query, const TakeRows& take) {
   const std::string sql =
       HAUL_TRY(TranslateSynapseQuery(query, std::bind_front(ConditionFor, std::cref(logs))));
-  const std::unique_ptr<DuckDb> database = HAUL_TRY(DuckDb::Open());
+  const std::shared_ptr<DuckDb> instance = HAUL_TRY(DuckDb::Open());
+  const std::unique_ptr<DuckConnection> database = HAUL_TRY(DuckConnection::Open(instance));
   HAUL_TRY(Load(logs, *database));
-  return database->Query(sql, take);
+  return Answer(*database, sql, take).transform_error([](Error error) {
+    error.fault = Fault::kBadData;
+    error.code = "InvalidQuery";
+    return error;
+  });
 }
 
 }  // namespace haul

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <semaphore>
+
+#include "base/cancellation.h"
+#include "database/connector.h"
+#include "database/embedded/duckdb.h"
+
+namespace haul::embedded {
+
+/// A DuckDB file, which all connections of the process share, and no other process has meanwhile.
+struct DatabaseFile {
+  std::filesystem::path path;
+  Engine engine = Engine::kOther;
+  std::shared_ptr<DuckDb> instance;
+
+  /// DuckDB fails the later of two transactions that conflict. So only one at a time may write.
+  std::binary_semaphore turn_to_write{1};
+  std::atomic<std::int64_t> catalog_version = 0;  ///< Grows when definitions have changed.
+};
+
+bool SpeaksTsql(Engine engine);
+std::string DefaultSchema(Engine engine);
+
+/// Waits a while for another process that has the file. Whoever opens it calls `prepare`, before
+/// anyone else can use it.
+Result<std::shared_ptr<DatabaseFile>> OpenDatabaseFile(
+    const std::filesystem::path& path, Engine engine, const Cancellation& cancellation,
+    const std::function<Result<>(const std::shared_ptr<DatabaseFile>&)>& prepare);
+
+}  // namespace haul::embedded

@@ -1,0 +1,172 @@
+#include "database/embedded/session.h"
+
+#include <arrow/array/array_binary.h>
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+
+#include "database/tsql/duck_text.h"
+
+namespace haul::embedded {
+namespace {
+
+Error Doomed() {
+  return SqlError("", "a statement has failed, so the transaction can only be rolled back");
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Session>> Session::Open(std::shared_ptr<DatabaseFile> file) {
+  std::unique_ptr<DuckConnection> duck = HAUL_TRY(DuckConnection::Open(file->instance));
+  const std::string schema = fmt::format("{}.{}", tsql::DuckName(tsql::kAttachedName),
+                                         tsql::DuckName(DefaultSchema(file->engine)));
+  HAUL_TRY(duck->Execute(fmt::format("CREATE SCHEMA IF NOT EXISTS {0}; USE {0}", schema)));
+  return std::make_unique<Session>(std::move(file), std::move(duck));
+}
+
+template <typename T>
+Result<T> Session::Watch(Result<T> result) {
+  if (result) return result;
+  Doom();
+  HAUL_TRY(CheckInterrupt());
+  return result;
+}
+
+Result<std::shared_ptr<arrow::RecordBatchReader>> Session::Query(const std::string& sql) {
+  HAUL_TRY(CheckInterrupt());
+  return Watch(duck_->Query(sql));
+}
+
+Result<std::shared_ptr<arrow::RecordBatch>> Session::Fetch(arrow::RecordBatchReader& reader) {
+  HAUL_TRY(CheckInterrupt());
+  return Watch(FromDuck(reader.Next()));
+}
+
+Result<std::int64_t> Session::Execute(const std::string& sql) {
+  HAUL_TRY(CheckInterrupt());
+  return Watch(duck_->Execute(sql));
+}
+
+Result<> Session::Append(const std::string& schema, const std::string& table,
+                         arrow::RecordBatchVector rows) {
+  HAUL_TRY(CheckInterrupt());
+  return Watch(duck_->Append(schema, table, std::move(rows)));
+}
+
+Result<std::vector<TextRow>> Session::Texts(const std::string& query) {
+  const auto reader =
+      HAUL_TRY(Query(fmt::format("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM ({})", query)));
+  std::vector<TextRow> rows;
+  while (const auto batch = HAUL_TRY(Fetch(*reader))) {
+    for (std::int64_t i = 0; i < batch->num_rows(); ++i) {
+      TextRow& row = rows.emplace_back();
+      for (const auto& column : batch->columns()) {
+        row.emplace_back(static_cast<const arrow::StringArray&>(*column)[i]);
+      }
+    }
+  }
+  return rows;
+}
+
+Result<> Session::Begin() {
+  if (depth_ == 0) {
+    others_version_ = file_->catalog_version;
+    HAUL_TRY(Execute("BEGIN"));
+  }
+  ++depth_;
+  return {};
+}
+
+Result<> Session::Commit() {
+  if (depth_ == 0) return Fail(SqlError("", "there is no transaction to commit"));
+  if (is_doomed_) return Fail(Doomed());
+  if (depth_ > 1) {
+    --depth_;
+    return {};
+  }
+  const Result<> finished = Finish();
+  if (finished && has_turn_ && has_defined_) ++file_->catalog_version;
+  if (finished) has_defined_ = false;
+  EndTurn();
+  depth_ = 0;
+  is_doomed_ = false;
+  return finished;
+}
+
+Result<> Session::Finish() {
+  // DuckDB takes COMMIT for ROLLBACK once it has aborted a transaction, but refuses a query.
+  HAUL_TRY(Watch(duck_->Execute("SELECT 1; COMMIT")));
+  return {};
+}
+
+void Session::Rollback() {
+  Doom();
+  depth_ = 0;
+  is_doomed_ = false;
+}
+
+void Session::Abandon() {
+  Doom();
+  depth_ = std::max(0, depth_ - 1);
+  is_doomed_ = depth_ > 0;
+}
+
+void Session::Doom() {
+  if (depth_ == 0 || std::exchange(is_doomed_, true)) return;
+  Undo();
+  if (std::exchange(has_defined_, false)) ++undone_definitions_;
+  EndTurn();
+}
+
+void Session::Undo() {
+  // An interrupt may stop this too. BEGIN succeeds only once the transaction is gone.
+  for (int tries = 0; tries < 100; ++tries) {
+    if (duck_->Execute("ROLLBACK") || duck_->Execute("BEGIN; ROLLBACK")) return;
+  }
+}
+
+void Session::EndTurn() {
+  if (std::exchange(has_turn_, false)) file_->turn_to_write.release();
+}
+
+Result<> Session::TakeTurn() {
+  if (is_doomed_) return Fail(Doomed());
+  if (has_turn_ || depth_ == 0) return {};
+  // Its snapshot may be old by now, and holds no change but to temporary tables.
+  HAUL_TRY(Finish());
+  has_defined_ = false;
+  Result<> waited;
+  while (waited && !has_turn_) {
+    has_turn_ = file_->turn_to_write.try_acquire_for(std::chrono::milliseconds(20));
+    waited = CheckInterrupt();
+  }
+  others_version_ = file_->catalog_version;
+  HAUL_TRY(Watch(duck_->Execute("BEGIN")));
+  return waited;
+}
+
+Result<> Session::Change(bool is_temporary, const std::function<Result<>()>& work) {
+  if (is_doomed_) return Fail(Doomed());
+  HAUL_TRY(Begin());
+  Result<> done = is_temporary ? Result<>() : TakeTurn();
+  if (done) done = work();
+  if (done) return Commit();
+  Abandon();
+  return done;
+}
+
+std::int64_t Session::CatalogVersion() {
+  if (depth_ == 0) others_version_ = file_->catalog_version;
+  return others_version_ + undone_definitions_;
+}
+
+void Session::Interrupt() {
+  is_interrupted_ = true;
+  duck_->Interrupt();
+}
+
+Result<> Session::CheckInterrupt() const {
+  if (is_interrupted_) return Fail(SqlError("57014", "the statement was interrupted"));
+  return {};
+}
+
+}  // namespace haul::embedded
