@@ -16,7 +16,7 @@ std::span<const DatabaseConnector> AllDatabaseConnectors() {
 
     // all.append_range(PostgresConnectors());
 
-    // all.append_range(MySqlConnectors());
+    all.append_range(MySqlConnectors());
 
     // all.append_range(OdbcConnectors());
     return all;
