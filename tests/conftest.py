@@ -1,6 +1,9 @@
 import pytest
 
+from support.databases import every_database
 from support.workspace import HAUL, Workspace
+
+DATABASES = every_database()
 
 
 def pytest_configure():
@@ -11,3 +14,16 @@ def pytest_configure():
 @pytest.fixture
 def work(tmp_path):
     return Workspace(tmp_path)
+
+
+@pytest.fixture(params=DATABASES)
+def db(request, work):
+    """A new database of each kind in support/databases."""
+    kind = DATABASES[request.param]
+    test = request.node.originalname
+    variants = request.node.callspec.id.split("-")
+    for name in [test, *(f"{test}[{variant}]" for variant in variants)]:
+        if name in kind.DEVIATIONS:
+            pytest.skip(kind.DEVIATIONS[name])
+    with kind(work) as database:
+        yield database

@@ -23,9 +23,12 @@ class Database:
     SERVICE = DATASET = SOURCE = SINK = None  # ADF's type names.
     QUERY = "query"  # The source's property for one.
     ARGUMENTS = ()  # For `haul run` and `haul check`.
+    SCHEME = PASSWORD_VARIABLE = None  # For `haul copy`.
 
     QUOTES = '""'
-    PLACEHOLDER = "?"
+    PLACEHOLDER = "?"  # For the independent client.
+    PARAMETER = "@{name}"  # In a Script's text. `{number}` counts from 1.
+    BEGIN = "BEGIN TRANSACTION"
 
     # As CREATE TABLE spells them. Times have six fraction digits; None is for one that it lacks.
     TYPES = {
@@ -54,6 +57,9 @@ class Database:
 
     # Statements after which 20.25 is stored as 20.00 in the column `amount` of the table `t`.
     TRIGGER = ()
+
+    # Statements that make a table `t (id integer)`, with partitions that meet at 10.
+    PARTITIONED_TABLE = ()
 
     # Why it does not pass a test, by the test's name, with its parameter in brackets if need be.
     DEVIATIONS = {}
@@ -88,6 +94,10 @@ class Database:
     def table_properties(self, name):
         """A dataset's typeProperties."""
         return {"table": name}
+
+    def url(self, table=""):
+        """For `haul copy`, without the password."""
+        return f"{self.SCHEME}://{self.user}@{self.host}:{self.port}/{self.name}/{table}"
 
     def plain(self, value):
         """A value from the client, in the Python type that the other clients give."""

@@ -18,8 +18,10 @@ class MySql(Database):
     DATASET = "AzureMySqlTable"
     SOURCE = "AzureMySqlSource"
     SINK = "AzureMySqlSink"
+    SCHEME, PASSWORD_VARIABLE = "mysql", "MYSQL_PWD"
     QUOTES = "``"
     PLACEHOLDER = "%s"
+    BEGIN = "BEGIN"
     TYPES = Database.TYPES | {
         "single": "float",
         "text": "longtext",
@@ -29,6 +31,10 @@ class MySql(Database):
         "datetimeoffset": None,
         "identity": "integer auto_increment primary key",
     }
+    PARTITIONED_TABLE = (
+        """CREATE TABLE t (id integer) PARTITION BY RANGE (id)
+           (PARTITION low VALUES LESS THAN (10), PARTITION high VALUES LESS THAN MAXVALUE)""",
+    )
     SLOW_QUERY = "SELECT 1 AS n FROM (SELECT 1) AS one WHERE SLEEP(600) = 0"
     TRIGGER = (
         """CREATE TRIGGER alter_amount BEFORE INSERT ON t FOR EACH ROW

@@ -11,7 +11,14 @@ class Postgres(Database):
     DATASET = "AzurePostgreSqlTable"
     SOURCE = "AzurePostgreSqlSource"
     SINK = "AzurePostgreSqlSink"
+    SCHEME, PASSWORD_VARIABLE = "postgresql", "PGPASSWORD"
     PLACEHOLDER = "%s"
+    PARAMETER = "${number}"
+    PARTITIONED_TABLE = (
+        "CREATE TABLE t (id integer) PARTITION BY RANGE (id)",
+        "CREATE TABLE low PARTITION OF t FOR VALUES FROM (MINVALUE) TO (10)",
+        "CREATE TABLE high PARTITION OF t DEFAULT",
+    )
     SLOW_QUERY = "SELECT 1 AS n FROM pg_sleep(600)"
     TRIGGER = (
         """CREATE FUNCTION change() RETURNS trigger LANGUAGE plpgsql AS
