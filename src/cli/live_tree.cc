@@ -83,7 +83,9 @@ void LiveTree::AddLines(const std::string& container_id, const std::string& inde
 
 std::string LiveTree::Branch::Line() const {
   if (progress.bytes == 0) {
-    return fmt::format("{} {}", title, Elapsed(Clock::now() - start));
+    // A query does not tell how much it will give.
+    return fmt::format("{} {}{}", title, Elapsed(Clock::now() - start),
+                       progress.rows > 0 ? ", " + Count(progress.rows, "row") : "");
   }
   const auto done = static_cast<double>(progress.bytes);
   const auto total = static_cast<double>(std::max(progress.total_bytes, progress.bytes));

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "cli/process.h"
+#include "database/load/sink.h"
+#include "database/read/source.h"
 #include "pipeline/activities/kinds.h"
 
 namespace haul {
@@ -55,6 +57,14 @@ void SupportsCommand() {
   for (const TableConnector& table : connectors.tables) {
     PrintRow(table.service_type,
              table.dataset + table.source_settings + table.sink_settings + table.service);
+  }
+  PrintResult("");
+  PrintHeading("Databases", "Linked service type");
+  PrintRow("Every source", DatabaseSource::Settings());
+  PrintRow("Every sink", DatabaseSink::Settings());
+  for (const DatabaseConnector& database : connectors.databases) {
+    PrintRow(std::string(database.service_type),
+             database.service + database.source_settings + database.sink_settings);
   }
 }
 

@@ -1,7 +1,9 @@
 #include "copy/copy.h"
 
 #include "copy/byte_copy.h"
+#include "copy/database_ends.h"
 #include "copy/row_copy.h"
+#include "copy/table_copy.h"
 #include "copy/unpacking.h"
 
 namespace haul {
@@ -28,8 +30,12 @@ Result<> SelectAndCopy(CopyDefinition& copy, const CopyContext& context, CopyLog
                           }));
   report.listing_duration = std::chrono::system_clock::now() - report.start;
   if (files.empty()) report.Warn("The source's settings select no file.");
-  HAUL_TRY(copy.is_as_is ? CopyBytes(files, copy, context, resume, log, report)
-                         : CopyRows(std::move(files), copy, context, resume, log, report));
+  if (copy.sink.database) {
+    HAUL_TRY(CopyToTable(std::move(files), copy, context, resume, log, report));
+  } else {
+    HAUL_TRY(copy.is_as_is ? CopyBytes(files, copy, context, resume, log, report)
+                           : CopyRows(std::move(files), copy, context, resume, log, report));
+  }
   resume.Remove();
   return {};
 }
@@ -37,7 +43,8 @@ Result<> SelectAndCopy(CopyDefinition& copy, const CopyContext& context, CopyLog
 }  // namespace
 
 CopyReport RunCopy(const CopyDefinition& definition, const CopyContext& context) {
-  CopyDefinition copy = definition;  // Unpacking gives it another store, for this run.
+  CopyDefinition copy = definition;  // Its stores and formats change, for this run.
+  OpenDatabaseSource(copy, context.cancellation);
   CopyReport report{.warnings = copy.warnings};
   CopyLog log(copy, context, report);
   if (const Result<> copied = SelectAndCopy(copy, context, log, report); !copied) {

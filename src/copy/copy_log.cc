@@ -28,11 +28,11 @@ StagedTexts LogFolder(const CopyDefinition& copy, const CopyContext& context) {
           JoinPath(run.pipeline_run_id, folder)};
 }
 
-std::string SkippedTextName(const SourceFile& source, std::size_t input) {
+std::string SkippedTextStem(const SourceFile& source, std::size_t input) {
   constexpr std::size_t kLongestName = 240;  // Leaves room for the suffix in any store.
   const std::string& path = source.relative_path;
   const bool fits = NameOf(path).size() <= kLongestName;
-  return fmt::format("{}/{}.rejected", kSkippedTextFolder,
+  return fmt::format("{}/{}", kSkippedTextFolder,
                      fits ? path : JoinPath(ParentOf(path), fmt::format("file-{}", input + 1)));
 }
 
@@ -106,8 +106,9 @@ Result<> CopyLog::FileFailed(const SourceFile& source, const Error& error,
       fmt::format("File is skipped after read {} bytes: {}", bytes_read, ErrorChain(error)));
 }
 
-Result<> CopyLog::RowsSkipped(const SourceFile& source, const Rejects& rejects) {
-  const std::string name = SkippedTextName(source, rejects.input);
+Result<> CopyLog::RowsSkipped(const SourceFile& source, const Rejects& rejects, bool are_refused) {
+  const std::string name =
+      SkippedTextStem(source, rejects.input) + (are_refused ? ".sink.rejected" : ".rejected");
   if (name != skipped_text_name_) {
     HAUL_TRY(texts_.Close(std::exchange(skipped_text_name_, name)));
     HAUL_TRY(texts_.Append(name, rejects.heading));

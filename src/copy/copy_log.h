@@ -42,7 +42,8 @@ class CopyLog {
   /// Skips the file if the copy tolerates the error; otherwise as above.
   Result<> FileFailed(const SourceFile& source, const Error& error, std::int64_t bytes_read = 0);
 
-  Result<> RowsSkipped(const SourceFile& source, const Rejects& rejects);
+  /// Those that a database has refused come after all others, and are kept in files of their own.
+  Result<> RowsSkipped(const SourceFile& source, const Rejects& rejects, bool are_refused = false);
 
   /// Makes the entries so far durable, if anything is skipped or the log must be reliable.
   /// After that, no more rows can be skipped.

@@ -6,6 +6,7 @@
 #include <array>
 #include <ranges>
 
+#include "copy/database_ends.h"
 #include "copy/ends.h"
 #include "copy/projection.h"
 #include "factory/legacy.h"
@@ -25,16 +26,6 @@ Result<Dataset> OnlyDataset(const Node& list, const Surroundings& surroundings) 
   if (references.size() != 1) return list.Invalid("it must name exactly one dataset");
   return FollowDataset(surroundings.factory, references[0], surroundings.scope,
                        surroundings.secrets);
-}
-
-Result<LogPlace> ReadLogPlace(const Node& settings, const Surroundings& surroundings) {
-  const LinkedService service =
-      HAUL_TRY(FollowLinkedService(surroundings.factory, settings["linkedServiceName"],
-                                   surroundings.scope, surroundings.secrets));
-  const BoundStore bound = HAUL_TRY(
-      BindStore(service, surroundings.connectors.stores, surroundings, {.settings = settings}));
-  const std::string folder = HAUL_TRY(PathOf(settings["path"]));
-  return LogPlace{.store = bound.store, .folder = folder};
 }
 
 Result<LogSettings> ReadLogSettings(const Node& copy, const Surroundings& surroundings) {
@@ -204,6 +195,7 @@ Result<CopyDefinition> CopyDefinition::From(const Node& activity, const Node& in
   if (const std::int64_t most = HAUL_TRY(input["parallelCopies"].IntegerOr(0, 0)); most > 0) {
     copy.most_files_at_once = static_cast<std::size_t>(most);
   }
+  copy.warnings.append_range(DatabaseWarnings(copy));
   copy.is_as_is = HAUL_TRY(IsAsIs(copy));
   if (!copy.is_as_is) {
     HAUL_TRY(CheckRowCopy(copy));

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "copy/database_ends.h"
+#include "database/dataset.h"
 #include "factory/legacy.h"
 #include "format/wrapping.h"
 #include "store/path.h"
@@ -143,8 +145,23 @@ Result<Sink> ReadTableSink(const TableConnector& table, const Dataset& dataset,
 
 }  // namespace
 
+Result<LogPlace> ReadLogPlace(const Node& settings, const Surroundings& surroundings) {
+  const LinkedService service =
+      HAUL_TRY(FollowLinkedService(surroundings.factory, settings["linkedServiceName"],
+                                   surroundings.scope, surroundings.secrets));
+  const BoundStore bound = HAUL_TRY(
+      BindStore(service, surroundings.connectors.stores, surroundings, {.settings = settings}));
+  const std::string folder = HAUL_TRY(PathOf(settings["path"]));
+  return LogPlace{.store = bound.store, .folder = folder};
+}
+
 Result<Source> ReadSource(const Dataset& dataset, const Node& given,
                           const Surroundings& surroundings) {
+  if (TableDataset::Is(dataset, surroundings.connectors.databases)) {
+    Source source = HAUL_TRY(ReadDatabaseSource(dataset, given, kAnyEnd + kSource, surroundings));
+    source.additional_columns = HAUL_TRY(ReadAdditionalColumns(given["additionalColumns"]));
+    return source;
+  }
   if (const TableConnector* table = TableOf(dataset, surroundings)) {
     return ReadTableSource(*table, dataset, given, surroundings);
   }
@@ -172,6 +189,9 @@ Result<Source> ReadSource(const Dataset& dataset, const Node& given,
 }
 
 Result<Sink> ReadSink(const Dataset& dataset, const Node& given, const Surroundings& surroundings) {
+  if (TableDataset::Is(dataset, surroundings.connectors.databases)) {
+    return ReadDatabaseSink(dataset, given, kAnyEnd + kSink, surroundings);
+  }
   if (const TableConnector* table = TableOf(dataset, surroundings)) {
     return ReadTableSink(*table, dataset, given, surroundings);
   }

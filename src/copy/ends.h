@@ -10,4 +10,7 @@ Result<Source> ReadSource(const Dataset& dataset, const Node& given,
                           const Surroundings& surroundings);
 Result<Sink> ReadSink(const Dataset& dataset, const Node& given, const Surroundings& surroundings);
 
+/// Reads a `linkedServiceName` and a `path`.
+Result<LogPlace> ReadLogPlace(const Node& settings, const Surroundings& surroundings);
+
 }  // namespace haul

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "database/native.h"
 
 namespace haul {
 namespace {
@@ -51,7 +52,12 @@ Result<> Plan::Bind(const CopyDefinition& copy) {
     bound = HAUL_TRY(InShape(i, *this, copy, BindColumns(shapes[i], copy, warnings)));
     HAUL_TRY(InShape(i, *this, copy, MergeInto(tables[Merges(copy) ? 0 : i].schema, bound)));
   }
-  for (Table& table : tables) table.demands.resize(table.schema.size());
+  for (Table& table : tables) {
+    for (const Field& field : table.schema) {
+      const SqlNative* native = SqlNative::Of(field);
+      table.demands.push_back(native != nullptr ? native->MostDemands() : Demands());
+    }
+  }
   return {};
 }
 
@@ -79,9 +85,14 @@ Result<> Plan::LayOut(const CopyDefinition& copy) {
   routes.clear();
   for (std::size_t shape = 0; shape < columns.size(); ++shape) {
     const Table& table = tables[Merges(copy) ? 0 : shape];
-    routes.push_back(HAUL_TRY(
-        InShape(shape, *this, copy,
-                Route::To(table.schema, table.layout->stored(), columns[shape], copy.translator))));
+    const Schema& stored = table.layout->stored();
+    Route& route = routes.emplace_back(HAUL_TRY(InShape(
+        shape, *this, copy, Route::To(table.schema, stored, columns[shape], copy.translator))));
+    for (std::size_t i = 0; i < route.lanes.size(); ++i) {
+      if (Kernel fit = table.layout->Fitter(i)) {
+        route.lanes[i].steps.push_back({.kernel = std::move(fit), .to = stored[i].type});
+      }
+    }
   }
   return {};
 }

@@ -4,11 +4,12 @@
 
 #include "base/text.h"
 #include "store/unpacked_store.h"
+#include "types/checksum_difference.h"
 
 namespace haul {
 namespace {
 
-/// Each says how the two differ; nothing if they do not.
+/// Says how the two differ; nothing if they do not.
 std::string CompareColumns(const Schema& written, const Schema& read) {
   if (written.size() != read.size()) {
     return fmt::format("{} were written, and {} read back", Count(std::ssize(written), "column"),
@@ -25,20 +26,6 @@ std::string CompareColumns(const Schema& written, const Schema& read) {
     }
   }
   return "";
-}
-
-std::string CompareRows(const Checksums& written, const Checksums& read, const Schema& schema) {
-  if (written.rows != read.rows) {
-    return fmt::format("it was given {}, and {} read back", Count(written.rows, "row"), read.rows);
-  }
-  for (std::size_t i = 0; i < written.columns.size(); ++i) {
-    if (written.columns[i] != read.columns[i]) {
-      return fmt::format("the column {} reads back with other values", Quote(schema[i].name));
-    }
-  }
-  return written.whole_rows == read.whole_rows
-             ? ""
-             : "each column has its values, but some stand in other rows";
 }
 
 class Checker {
@@ -66,7 +53,7 @@ class Checker {
           return Unreadable(unit.target, error);
         }));
     for (std::size_t i = 0; i < files_.size(); ++i) {
-      Note(i, CompareRows(files_[i].checksums, sums_[i], StoredSchema(i)));
+      Note(i, DifferenceOf(files_[i].checksums, sums_[i], StoredSchema(i)));
     }
     return std::move(verdicts_);
   }

@@ -43,6 +43,9 @@ Json VerificationFigures(const Verification& verification, bool is_as_is) {
     columns.emplace_back(name, Hex(checksum));
   }
   figures["columnChecksums"] = std::move(columns);
+  if (!verification.unchecked_columns.empty()) {
+    figures["uncheckedColumns"] = verification.unchecked_columns;
+  }
   return figures;
 }
 
@@ -75,10 +78,14 @@ Json OwnFields(const CopyReport& report, const CopyDefinition& copy) {
   if (report.short_rows > 0) own["shortRows"] = report.short_rows;
   if (report.empty_collections > 0) own["emptyCollections"] = report.empty_collections;
   if (!report.truncated_values.empty()) own["truncatedValues"] = report.truncated_values;
+  if (!report.load_method.empty()) own["loadMethod"] = report.load_method;
+  for (const auto& [name, count] : report.table_figures) own[name] = count;
   if (report.files_resumed > 0) own["filesResumed"] = report.files_resumed;
   if (copy.source.deletes_files) own["filesDeleted"] = report.files_deleted;
   if (report.verification.has_run) {
-    own["verification"] = VerificationFigures(report.verification, copy.is_as_is);
+    Json& figures = own["verification"] = VerificationFigures(report.verification, copy.is_as_is);
+    // A table has neither size nor time.
+    if (copy.source.is_table) figures["checks"] = {"rowCount", "columnChecksums", "rowChecksum"};
   }
   for (const SkipGroup& group : report.skips) {
     Json& entry = own["skipped"].emplace_back(

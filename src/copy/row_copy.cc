@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "copy/read_back.h"
+#include "copy/row_source.h"
 
 namespace haul {
 namespace {
@@ -25,7 +26,7 @@ class RowCopy {
         namer_(copy, resume.earlier_run_id().value_or(context.run.activity_run_id), files) {}
 
   Result<> Run(std::vector<SourceFile> files) {
-    HAUL_TRY(MakePlan(std::move(files)));
+    plan_ = HAUL_TRY(PlanRows(std::move(files), copy_, context_, namer_, log_, report_));
     if (plan_.targets.empty()) return {};
     const std::unique_ptr<Staging> staging =
         HAUL_TRY(copy_.sink.store->BeginStaging(copy_.sink.folder));
@@ -52,32 +53,9 @@ class RowCopy {
     CopyLog::Times times;
   };
 
-  Result<> MakePlan(std::vector<SourceFile> files) {
-    const FileFailure on_failure = [&](const SourceFile& file, const Error& error) {
-      return log_.FileFailed(file, error);
-    };
-    Inventory inventory = HAUL_TRY(
-        TakeInventory(*copy_.source.store, *copy_.source.format, std::move(files), context_,
-                      on_failure, {.makes_row_groups = copy_.sink.format->has_row_groups()}));
-    plan_ = HAUL_TRY(PlanCopy(std::move(inventory), copy_, context_, namer_, on_failure));
-    for (const std::string& warning : plan_.warnings) report_.Warn(warning);
-    report_.parallel_copies = std::clamp(plan_.units.size(), 1UZ, context_.workers.size());
-    return {};
-  }
-
-  [[nodiscard]] Pass PassNamed(std::string_view name) const {
-    return {.plan = plan_,
-            .store = *copy_.source.store,
-            .format = *copy_.source.format,
-            .name = name,
-            .skips_bad_rows = copy_.tolerance.incompatible_rows,
-            .allows_truncation = copy_.translator.allows_truncation,
-            .dataset_folder = copy_.source.dataset_folder};
-  }
-
   /// Reads everything without writing, to count rows and learn what the values need.
   Result<> Survey() {
-    Pass pass = PassNamed("scanning");
+    Pass pass = SourcePass("scanning", plan_, copy_);
     pass.observes = true;
     std::vector<std::int64_t> rows(plan_.units.size());
     const auto take = [&](const Part& part) -> Result<> {
@@ -98,7 +76,7 @@ class RowCopy {
   }
 
   Result<std::vector<WrittenFile>> Write(Staging& staging) {
-    Pass pass = PassNamed("copying");
+    Pass pass = SourcePass("copying", plan_, copy_);
     pass.encodes = true;
     pass.sums = copy_.verifies;
     pass.max_rows_per_file = copy_.sink.max_rows_per_file;
@@ -215,43 +193,16 @@ class RowCopy {
     report_.files_written = std::ssize(staged);
     report_.rows_copied = total_.rows_kept;
     for (const StagedFile& file : staged) report_.bytes_written += file.hidden.size;
-    report_.bytes_read = 0;  // As stored, where the receipts have them as decoded.
-    ReportOddities();
+    ReportOddities(total_, report_);
     WarnOfLeftovers(outputs);
+    report_.bytes_read = 0;  // As stored, where the receipts have them as decoded.
     for (const Unit& unit : plan_.units) {
-      if (unit.slice > 0 || abandoned_.contains(unit.target)) continue;
-      for (const Input& input : plan_.InputsOf(unit)) {
-        ++report_.files_read;
-        report_.bytes_read += input.file.entry.size;
-        HAUL_TRY(log_.FileCopied(input.file, namer_.Numbered(plan_.targets[unit.target].path, 0),
-                                 accounts_[unit.target].times));
-      }
+      if (abandoned_.contains(unit.target)) continue;
+      HAUL_TRY(NoteCopied(unit, plan_, namer_.Numbered(plan_.targets[unit.target].path, 0),
+                          accounts_[unit.target].times, log_, report_));
     }
+    if (copy_.source.database) report_.bytes_read = total_.bytes_read;
     return {};
-  }
-
-  void ReportOddities() {
-    const auto warn = [&](std::int64_t count, std::string_view noun, std::string_view what) {
-      if (count > 0) report_.Warn(fmt::format("{} {}", Count(count, noun), what));
-    };
-    const Oddities& oddities = total_.oddities;
-    warn(oddities.short_rows, "row", "had fewer fields than the first, and got NULL for the rest.");
-    warn(oddities.blank_lines, "blank line",
-         "did not count as NULL, although the file has one column.");
-    warn(oddities.unprotected_values, "value",
-         "went out with a bare delimiter or line break inside. Set the sink's quoteChar.");
-    warn(oddities.empty_collections, "record",
-         "gave no row, as the array of collectionReference was empty or missing.");
-    warn(oddities.unsaved_results, "formula",
-         "had no saved result, and gave NULL. Open the workbook in Excel, and save it.");
-    for (const auto& [column, count] : total_.truncated_values) {
-      warn(count, "value",
-           fmt::format("of the column {} lost something, as allowDataTruncation permits.",
-                       Quote(column)));
-    }
-    report_.short_rows = oddities.short_rows;
-    report_.empty_collections = oddities.empty_collections;
-    report_.truncated_values = total_.truncated_values;
   }
 
   /// A series that is shorter than an earlier run's leaves that one's last files, as in ADF.

@@ -117,6 +117,10 @@ Result<> UnitJob::MapBatch() {
     misfits = mapper_->Map(read_, mapped_);
     mapper_->CountTruncated(receipt.truncated_values);
   }
+  if (pass_.refusals != nullptr) {
+    AddRefused(misfits);
+    return bad_rows_.empty() ? Result<>() : Reject(std::exchange(bad_rows_, {}), {});
+  }
   std::optional<BadRow> fatal;
   for (const RowMapper::Misfit& misfit : misfits) {
     const BadRow& row = bad_rows_.emplace_back(reader_->Locate(misfit.row),
@@ -135,6 +139,21 @@ Result<> UnitJob::MapBatch() {
     next_row = misfit.row + 1;
   }
   return Keep(mapped_);
+}
+
+/// In place of the batch's bad rows, which an earlier pass has given.
+void UnitJob::AddRefused(std::span<const RowMapper::Misfit> misfits) {
+  bad_rows_.clear();
+  const std::int64_t first = rows_kept_;
+  rows_kept_ += static_cast<std::int64_t>(read_.rows - misfits.size());
+  const auto refused = pass_.refusals->find(index_);
+  if (refused == pass_.refusals->end()) return;
+  for (const auto& [number, error] : std::ranges::subrange(
+           refused->second.lower_bound(first), refused->second.lower_bound(rows_kept_))) {
+    auto row = static_cast<std::size_t>(number - first);
+    for (const RowMapper::Misfit& misfit : misfits) row += misfit.row <= row ? 1 : 0;
+    bad_rows_.push_back({.origin = reader_->Locate(row), .error = error});
+  }
 }
 
 Result<> UnitJob::Reject(std::vector<BadRow> rows, std::optional<BadRow> fatal) {

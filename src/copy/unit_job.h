@@ -55,6 +55,7 @@ class UnitJob {
   Result<> OpenInput();
   Result<> CloseInput();
   Result<> MapBatch();
+  void AddRefused(std::span<const RowMapper::Misfit> misfits);
   Result<> Reject(std::vector<BadRow> rows, std::optional<BadRow> fatal);
   Result<> Keep(Batch& rows);
   Result<> EndPortion();
@@ -82,6 +83,7 @@ class UnitJob {
   ReadProgress progress_;
   std::int64_t rows_in_target_;
   std::int64_t rows_in_portion_ = 0;
+  std::int64_t rows_kept_ = 0;
   Checksums checksums_;
   Step<TentativePart> step_;
 };

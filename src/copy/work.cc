@@ -54,7 +54,7 @@ Result<> RunPass(
       return job->TakeStep();
     };
   };
-  Stream stream(context.workers, plan.units.size(), SIZE_MAX,
+  Stream stream(pass.waits ? context.io_workers : context.workers, plan.units.size(), SIZE_MAX,
                 [&](std::size_t unit) { return job_for(unit, std::nullopt); });
 
   Progress progress{.phase = pass.name, .total_bytes = TotalBytes(plan)};

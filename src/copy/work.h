@@ -30,7 +30,7 @@ struct Pass {
   std::int64_t max_rows_per_file = 0;
   std::string dataset_folder;
   bool waits = false;                  ///< On a server, so that it must hold no CPU worker.
-  const Refusals* refusals = nullptr;  ///< These are bad rows too.
+  const Refusals* refusals = nullptr;  ///< With them, it only finds those rows, as bad ones.
 };
 
 /// The figures of some work. Receipts add up.

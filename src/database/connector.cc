@@ -14,7 +14,7 @@ std::span<const DatabaseConnector> AllDatabaseConnectors() {
     std::vector<DatabaseConnector> all;
     // all.append_range(SqlServerConnectors());
 
-    // all.append_range(PostgresConnectors());
+    all.append_range(PostgresConnectors());
 
     all.append_range(MySqlConnectors());
 

@@ -1,6 +1,7 @@
 #include "database/query.h"
 
 #include <charconv>
+#include <set>
 
 #include "types/convert.h"
 
@@ -18,13 +19,24 @@ Result<std::int64_t> Execute(Connection& connection, std::string_view sql) {
   return HAUL_TRY(Drain(*results)).rows_affected;
 }
 
-Result<std::vector<TextRow>> QueryTexts(Connection& connection, const std::string& sql) {
-  const std::unique_ptr<Results> results = HAUL_TRY(connection.Run(sql));
-  const SqlColumns* columns = HAUL_TRY(results->NextResult());
+Schema NamedSchemaOf(const SqlColumns& columns) {
+  Schema schema = SchemaOf(columns);
+  std::set<std::string> taken;
+  for (std::size_t i = 0; i < schema.size(); ++i) {
+    std::string& name = schema[i].name;
+    if (name.empty()) name = PositionalName(i);
+    const std::string stem = name;
+    for (int twin = 1; !taken.insert(name).second; ++twin) name = stem + std::to_string(twin);
+  }
+  return schema;
+}
+
+Result<std::vector<TextRow>> ReadTexts(Results& results) {
+  const SqlColumns* columns = HAUL_TRY(results.NextResult());
   std::vector<TextRow> rows;
   if (columns == nullptr) return rows;
   ColumnBuffer scratch;
-  for (Batch batch; HAUL_TRY(results->Next(batch));) {
+  for (Batch batch; HAUL_TRY(results.Next(batch));) {
     const std::size_t first = rows.size();
     rows.resize(first + batch.rows, TextRow(columns->size()));
     for (std::size_t i = 0; i < columns->size(); ++i) {
@@ -35,8 +47,12 @@ Result<std::vector<TextRow>> QueryTexts(Connection& connection, const std::strin
       }
     }
   }
-  HAUL_TRY(Drain(*results));
+  HAUL_TRY(Drain(results));
   return rows;
+}
+
+Result<std::vector<TextRow>> QueryTexts(Connection& connection, const std::string& sql) {
+  return ReadTexts(*HAUL_TRY(connection.Run(sql)));
 }
 
 Result<std::int64_t> QueryInteger(Connection& connection, const std::string& sql) {

@@ -32,8 +32,8 @@ Result<Node> ReadBindingsFile(const std::filesystem::path& path) {
   if (HAUL_TRY(bindings["version"].IntegerOr(kVersion, 1)) > kVersion) {
     return bindings["version"].Unsupported("these bindings are for a later version of haul");
   }
-  const Properties sections = {
-      .used = {"linkedServices", "globalParameters", "templateParameters", "activities"}};
+  const Properties sections = {.used = {"linkedServices", "globalParameters", "templateParameters",
+                                        "activities", "procedures"}};
   HAUL_TRY(bindings.Check(sections + Properties{.cosmetic = {"version", "$schema"}}));
   for (const std::string_view key : sections.used) {
     if (bindings[key].exists()) HAUL_TRY(bindings[key].RequiredObject());

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "factory/parameters.h"
+#include "factory/sql_pool.h"
 
 namespace haul {
 namespace {
@@ -69,6 +70,19 @@ Result<LinkedService> FollowLinkedService(const Factory& factory, const Node& re
   return service;
 }
 
+Result<LinkedService> FollowSqlPool(const Factory& factory, const Node& reference,
+                                    const Scope& scope) {
+  LinkedService service{.type = Node("AzureSqlDW", reference.where()), .scope = scope};
+  service.name = HAUL_TRY(reference["referenceName"].RequiredText());
+  service.original_type = service.type;
+  // The workspace, which no file names, is its server.
+  service.type_properties = Node(Json{{"database", service.name}}, reference.where());
+  if (const Node binding = factory.bindings()["linkedServices"][service.name]; binding.exists()) {
+    Bind(binding, service);
+  }
+  return service;
+}
+
 Result<Dataset> FollowDataset(const Factory& factory, const Node& reference, const Scope& scope,
                               Secrets& secrets) {
   Scope inner = scope;
@@ -78,7 +92,9 @@ Result<Dataset> FollowDataset(const Factory& factory, const Node& reference, con
   Dataset dataset{.name = name, .type = properties["type"]};
   dataset.type_properties = HAUL_TRY(properties["typeProperties"].Resolved(inner));
   dataset.structure = HAUL_TRY(properties["structure"].Resolved(inner));
-  dataset.service = HAUL_TRY(FollowLinkedService(factory, service, scope, secrets));
+  const Node pool = HAUL_TRY(properties["sqlPool"].Resolved(inner));
+  dataset.service = HAUL_TRY(pool.exists() ? FollowSqlPool(factory, pool, scope)
+                                           : FollowLinkedService(factory, service, scope, secrets));
   // A service that only a binding defines is of the kind that `AzureBlobFSLocation` implies.
   const Node location = dataset.type_properties["location"]["type"];
   if (const std::string type = ToText(location.json());

@@ -14,7 +14,7 @@ namespace {
 
 const Properties kActivity = {
     .used = {"name", "type", "typeProperties", "dependsOn", "policy", "inputs", "outputs",
-             "linkedServiceName", "state", "onInactiveMarkAs"},
+             "linkedServiceName", "sqlPool", "state", "onInactiveMarkAs"},
     .cosmetic = {"description", "userProperties"}};
 
 Result<std::vector<Status>> StatusesOf(const Node& conditions) {
@@ -160,7 +160,7 @@ class Reader {
   }
 
   static void CollectOwnUses(Activity& activity, std::vector<Error>& errors) {
-    for (const char* key : {"inputs", "outputs", "linkedServiceName", "policy"}) {
+    for (const char* key : {"inputs", "outputs", "linkedServiceName", "sqlPool", "policy"}) {
       CollectUses(activity.node[key], activity.uses, errors);
     }
     const Node properties = activity.node["typeProperties"];

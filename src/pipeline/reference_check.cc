@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "database/dataset.h"
 #include "factory/legacy.h"
 #include "pipeline/name_check.h"
 
@@ -10,13 +11,14 @@ namespace haul {
 namespace {
 
 /// A missing linked service would hide that the dataset is of no use either.
-void CheckIsOfFiles(const Definition& dataset, const Surroundings& around,
+void CheckIsKnown(const Definition& dataset, const Surroundings& around,
                     std::vector<Error>& errors) {
   const Node type = dataset.properties["type"];
   const Dataset bare = {.type = type, .type_properties = dataset.properties["typeProperties"]};
   const std::string service =
       ToText(dataset.properties["linkedServiceName"]["referenceName"].json());
   if (around.factory.Find(Resource::kLinkedService, service, "")) return;
+  if (TableDataset::Is(bare, around.connectors.databases)) return;
   if (Modernised(bare, false).value_or(bare).type_properties["location"].exists()) return;
   errors.push_back(
       type.Unsupported(fmt::format("haul has no datasets of type {}", Quote(ToText(type.json()))))
@@ -28,7 +30,7 @@ void CheckDataset(const Node& reference, const Surroundings& around, std::vector
   const Result<Definition> dataset =
       around.factory.Find(Resource::kDataset, ToText(reference["referenceName"].json()), "");
   if (!dataset) return;
-  CheckIsOfFiles(*dataset, around, errors);
+  CheckIsKnown(*dataset, around, errors);
   const Node declared = dataset->properties["parameters"];
   std::vector<Use> uses;
   for (const char* key : {"typeProperties", "linkedServiceName"}) {

@@ -7,6 +7,7 @@
 #include "factory/legacy.h"
 #include "pipeline/activities/file_place.h"
 #include "pipeline/activities/kinds.h"
+#include "pipeline/activities/table_place.h"
 #include "store/md5.h"
 #include "store/path.h"
 #include "types/calendar.h"
@@ -56,6 +57,11 @@ Result<Json> Md5Of(const std::shared_ptr<InputFile>& file, const Cancellation& c
   return EncodeBase64(md5.Finish());
 }
 
+std::string KindName(const Type& type) {
+  const std::string name = type.Name();
+  return name.substr(0, name.find('('));
+}
+
 /// Of a folder, its first file's.
 Result<Json> StructureOf(const Inquiry& inquiry, const Cancellation& cancellation) {
   Store& store = *inquiry.place.bound.store;
@@ -73,8 +79,7 @@ Result<Json> StructureOf(const Inquiry& inquiry, const Cancellation& cancellatio
   Result<OpenedRows> opened = OpenRows(*source.store, *source.format, files[0].entry);
   if (!opened) return Fail(opened.error().Within(store.Describe(files[0].entry.path)));
   for (const Field& field : opened->rows->schema()) {
-    const std::string type = field.holds.value_or(field.type).Name();
-    columns.push_back({{"name", field.name}, {"type", type.substr(0, type.find('('))}});
+    columns.push_back({{"name", field.name}, {"type", KindName(field.holds.value_or(field.type))}});
   }
   return columns;
 }
@@ -149,8 +154,51 @@ Result<Source> SourceOf(const Request& request) {
   return source;
 }
 
+Result<Json> InquireOfTable(const TableDataset& dataset, const std::vector<Item>& fields,
+                            const Cancellation& cancellation) {
+  const Result<SqlTable> table = DescribeTable(dataset, cancellation);
+  Json output = Json::object();
+  if (std::ranges::contains(fields, Item::kExists)) {
+    output["exists"] = table.has_value();
+  } else if (!table) {
+    return Fail(table.error());
+  }
+  if (!table && table.error().fault != Fault::kNotFound) return Fail(table.error());
+  if (table && std::ranges::contains(fields, Item::kStructure)) {
+    Json& structure = output["structure"] = Json::array();
+    for (const SqlColumn& column : table->columns) {
+      structure.push_back({{"name", column.name},
+                           {"type", KindName(column.type)},
+                           {"physicalType", column.declared.substr(0, column.declared.find('('))}});
+    }
+  }
+  if (table && std::ranges::contains(fields, Item::kColumnCount)) {
+    output["columnCount"] = table->columns.size();
+  }
+  AddRuntimeFields(output);
+  return output;
+}
+
+Result<Task> PrepareForTable(const TableDataset& dataset, const Node& field_list) {
+  std::vector<Item> fields;
+  for (const Node& name : HAUL_TRY(field_list.Elements())) {
+    const Item field = fields.emplace_back(static_cast<Item>(HAUL_TRY(name.Choice(kFieldNames))));
+    if (field != Item::kExists && field < Item::kStructure) {
+      return name.Invalid("a table has only exists, structure and columnCount");
+    }
+  }
+  return Task{.effects = {{.verb = Effect::Verb::kReads, .object = dataset.Place()}},
+              .warnings = dataset.database.warnings,
+              .run = [dataset, fields](const ActivityContext& context) {
+                return OutcomeOf(InquireOfTable(dataset, fields, context.cancellation));
+              }};
+}
+
 Result<Task> PrepareGetMetadata(const Request& request) {
   const Node& properties = request.properties;
+  if (const auto table = HAUL_TRY(TableOf(properties["dataset"], request.surroundings))) {
+    return PrepareForTable(*table, properties["fieldList"]);
+  }
   Inquiry inquiry{.place = HAUL_TRY(FilePlace::Of(properties, request.surroundings))};
   inquiry.selection = HAUL_TRY(inquiry.place.Select(properties["storeSettings"]));
   // A pattern for a name asks about the folder, and filters its children.

@@ -3,21 +3,21 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "copy/database_ends.h"
 #include "copy/ends.h"
 #include "copy/inventory.h"
 #include "copy/row_mapper.h"
 #include "copy/unpacking.h"
 #include "copy/work.h"
+#include "database/read/source.h"
 #include "factory/legacy.h"
 #include "pipeline/activities/file_place.h"
 #include "pipeline/activities/kinds.h"
 #include "pipeline/activities/lookup_values.h"
-#include "pipeline/prepare.h"
 
 namespace haul {
 namespace {
 
-constexpr std::size_t kMaxRows = 1'000'000;
 constexpr std::size_t kRowsInAdf = 5000;
 constexpr std::int64_t kWholeFile = 1L << 50;
 
@@ -32,7 +32,7 @@ class Lookup {
 
   Outcome Run() {
     if (const Result<> read = ReadAll(); !read) return OutcomeOf(read);
-    Outcome outcome{.figures = Count(std::ssize(rows_), "row")};
+    Outcome outcome{.figures = Count(static_cast<std::int64_t>(rows_.size()), "row")};
     if (rows_.size() > kRowsInAdf) warnings_.emplace_back("ADF would drop the rows past 5,000.");
     if (short_rows_ > 0 && wanted_ > 1) {
       warnings_.push_back(Count(short_rows_, "short row") + " got NULL for the fields missing.");
@@ -40,12 +40,12 @@ class Lookup {
     for (const std::string& warning : warnings_) outcome.notices.push_back("warning: " + warning);
     if (wanted_ > 1) {
       outcome.output["count"] = rows_.size();
-    } else if (!rows_.empty()) {
-      outcome.output["firstRow"] = std::move(rows_[0]);
+    } else if (rows_.size() > 0) {
+      outcome.output["firstRow"] = std::move(rows_.Take()[0]);
     }
     AddRuntimeFields(outcome.output);
     // Last, as a member that comes after it would have it copied.
-    if (wanted_ > 1) outcome.output["value"] = std::move(rows_);
+    if (wanted_ > 1) outcome.output["value"] = rows_.Take();
     return outcome;
   }
 
@@ -114,35 +114,7 @@ class Lookup {
         bad->error.remedy.clear();
         return Fail(bad->error.Within(PlaceOf(*bad, *source_.format)));
       }
-      HAUL_TRY(Keep(mapped));
-    }
-    return {};
-  }
-
-  Result<> Keep(const Batch& batch) {
-    std::vector<std::size_t> next_values(schema_.size());
-    for (std::size_t row = 0; row < batch.rows && rows_.size() < wanted_; ++row) {
-      auto& members = rows_.emplace_back(Json::object()).get_ref<Json::object_t&>();
-      members.reserve(schema_.size());
-      for (std::size_t i = 0; i < schema_.size(); ++i) {
-        const Column& column = batch.columns[i];
-        // NULL in a column of JSON values is a member that the record lacks.
-        if (column.present[row] == 0 && schema_[i].type.kind == Kind::kJson) continue;
-        Json& value = members.emplace_back(schema_[i].name, nullptr).second;
-        if (column.present[row] != 0) {
-          value = LookupValue(schema_[i].type, column, next_values[i]++, scratch_);
-        }
-        bytes_ += schema_[i].name.size() +
-                  (value.is_string() ? value.get_ref<std::string&>().size() : Dump(value).size()) +
-                  6;
-      }
-      if (rows_.size() > kMaxRows || bytes_ > kMaxValueBytes) {
-        return Fail({.fault = Fault::kBadData,
-                     .code = "LookupOutputTooLarge",
-                     .message = fmt::format("a Lookup returns at most {} and {} MiB",
-                                            Count(kMaxRows, "row"), kMaxValueBytes >> 20),
-                     .remedy = "Move so much data with a Copy."});
-      }
+      HAUL_TRY(rows_.Add(mapped, schema_, wanted_));
     }
     return {};
   }
@@ -153,9 +125,7 @@ class Lookup {
   const Cancellation& cancellation_;
 
   Schema schema_;
-  ColumnBuffer scratch_;
-  Json::array_t rows_;
-  std::size_t bytes_ = 0;
+  JsonRows rows_{"Lookup"};
   std::int64_t short_rows_ = 0;
   std::vector<std::string> warnings_;
 };
@@ -173,9 +143,14 @@ Result<Task> PrepareLookup(const Request& request) {
   copy.translator = HAUL_TRY(Translator::From({}, dataset.structure, {}));
   const bool first_row_only = HAUL_TRY(properties["firstRowOnly"].BooleanOr(true));
   const std::string object = copy.source.selection.Describe(*copy.source.store);
-  return Task{.effects = {{.verb = Effect::Verb::kReads, .object = object}},
+  const bool only_reads = !copy.source.database || copy.source.database->OnlyReads();
+  return Task{.effects = {{.verb = only_reads ? Effect::Verb::kReads : Effect::Verb::kCalls,
+                           .object = object}},
+              .warnings = DatabaseWarnings(copy),
               .run = [copy = std::move(copy), first_row_only](const ActivityContext& context) {
-                return Lookup(copy, first_row_only, context.cancellation).Run();
+                CopyDefinition opened = copy;
+                OpenDatabaseSource(opened, context.cancellation);
+                return Lookup(opened, first_row_only, context.cancellation).Run();
               }};
 }
 

@@ -1,15 +1,18 @@
 #include "pipeline/activities/lookup_values.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "base/text.h"
+#include "pipeline/prepare.h"
 #include "types/convert.h"
 
 namespace haul {
 namespace {
 
+constexpr std::size_t kMaxRows = 1'000'000;
 constexpr std::ptrdiff_t kDigitsOfADouble = 15;
 
 std::string_view WithoutTrailingZeros(std::string_view number) {
@@ -54,6 +57,33 @@ Json LookupValue(const Type& type, const Column& column, std::size_t index, Colu
   const bool is_instant = type.kind == Kind::kDate || type.kind == Kind::kDateTime ||
                           type.kind == Kind::kDateTimeOffset;
   return is_instant ? IsoForm(text) : std::string(text);
+}
+
+Result<> JsonRows::Add(const Batch& batch, const Schema& schema, std::size_t wanted) {
+  std::vector<std::size_t> next_values(schema.size());
+  for (std::size_t row = 0; row < batch.rows && rows_.size() < wanted; ++row) {
+    auto& members = rows_.emplace_back(Json::object()).get_ref<Json::object_t&>();
+    members.reserve(schema.size());
+    for (std::size_t i = 0; i < schema.size(); ++i) {
+      const Column& column = batch.columns[i];
+      // NULL in a column of JSON values is a member that the record lacks.
+      if (column.present[row] == 0 && schema[i].type.kind == Kind::kJson) continue;
+      Json& value = members.emplace_back(schema[i].name, nullptr).second;
+      if (column.present[row] != 0) {
+        value = LookupValue(schema[i].type, column, next_values[i]++, scratch_);
+      }
+      bytes_ += schema[i].name.size() +
+                (value.is_string() ? value.get_ref<std::string&>().size() : Dump(value).size()) + 6;
+    }
+    if (rows_.size() > kMaxRows || bytes_ > kMaxValueBytes) {
+      return Fail({.fault = Fault::kBadData,
+                   .code = "LookupOutputTooLarge",
+                   .message = fmt::format("a {} returns at most {} and {} MiB", activity_,
+                                          Count(kMaxRows, "row"), kMaxValueBytes >> 20),
+                   .remedy = "Move so much data with a Copy."});
+    }
+  }
+  return {};
 }
 
 }  // namespace haul

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "pipeline/activities/file_place.h"
 #include "pipeline/activities/kinds.h"
+#include "pipeline/activities/table_place.h"
 #include "pipeline/prepare.h"
 #include "types/calendar.h"
 
@@ -11,6 +12,7 @@ namespace {
 
 struct Validation {
   FilePlace place;
+  std::optional<TableDataset> table;  // In place of that.
   std::chrono::seconds timeout{};
   std::chrono::milliseconds sleep{};
   std::int64_t minimum_size = 0;
@@ -18,7 +20,11 @@ struct Validation {
 };
 
 /// Fails with kNotFound, and the reason, while the dataset is not yet as it must be.
-Result<Json> Look(const Validation& validation) {
+Result<Json> Look(const Validation& validation, const Cancellation& cancellation) {
+  if (validation.table) {
+    HAUL_TRY(DescribeTable(*validation.table, cancellation));
+    return Json{{"exists", true}};
+  }
   Store& store = *validation.place.bound.store;
   const std::string& path = validation.place.path;
   const auto not_yet = [&](std::string message) {
@@ -47,7 +53,7 @@ Outcome Run(const Validation& validation, const ActivityContext& context) {
   const Cancellation limited = context.cancellation.WithTimeout(validation.timeout);
   for (Result<> going; true; going = limited.Sleep(validation.sleep)) {
     if (!going && going.error().fault == Fault::kCancelled) return OutcomeOf(going);
-    Result<Json> output = Look(validation);
+    Result<Json> output = Look(validation, context.cancellation);
     if (output || output.error().fault != Fault::kNotFound) return OutcomeOf(std::move(output));
     if (going) continue;
     Error error = going.error();
@@ -61,7 +67,10 @@ Outcome Run(const Validation& validation, const ActivityContext& context) {
 Result<Task> PrepareValidation(const Request& request) {
   using namespace std::chrono_literals;
   const Node& properties = request.properties;
-  Validation validation{.place = HAUL_TRY(FilePlace::Of(properties, request.surroundings))};
+  Validation validation;
+  validation.table = HAUL_TRY(TableOf(properties["dataset"], request.surroundings));
+  if (!validation.table)
+    validation.place = HAUL_TRY(FilePlace::Of(properties, request.surroundings));
   if (validation.place.path.contains('*')) {
     return properties["dataset"].Invalid("a Validation's dataset cannot have a wildcard");
   }
@@ -73,7 +82,9 @@ Result<Task> PrepareValidation(const Request& request) {
   if (const Node children = properties["childItems"]; !ToText(children.json()).empty()) {
     validation.has_children = HAUL_TRY(children.BooleanOr(true));
   }
-  const std::string object = validation.place.bound.store->Describe(validation.place.path);
+  const std::string object = validation.table
+                                 ? validation.table->Place()
+                                 : validation.place.bound.store->Describe(validation.place.path);
   return Task{.effects = {{.verb = Effect::Verb::kReads, .object = object}},
               .run = std::bind_front(Run, std::move(validation))};
 }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "copy/definition.h"
+
+namespace haul {
+
+/// `common` are the settings that the caller reads.
+Result<Source> ReadDatabaseSource(const Dataset& dataset, const Node& settings,
+                                  const Properties& common, const Surroundings& surroundings);
+Result<Sink> ReadDatabaseSink(const Dataset& dataset, const Node& settings,
+                              const Properties& common, const Surroundings& surroundings);
+
+std::vector<std::string> DatabaseWarnings(const CopyDefinition& copy);
+
+/// Gives a source on a database the store and format of one run. Any other stays as it is.
+void OpenDatabaseSource(CopyDefinition& copy, const Cancellation& cancellation);
+
+}  // namespace haul

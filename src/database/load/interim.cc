@@ -1,0 +1,277 @@
+#include "database/load/interim.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/text.h"
+#include "database/load/columns.h"
+#include "database/query.h"
+
+namespace haul {
+namespace {
+
+constexpr const char* kNumberColumn = "haul_row_number";
+
+/// `pattern` for each column, with its quoted name for `{column}`.
+std::string Each(const SqlColumns& columns, const Dialect& dialect, std::string_view pattern,
+                 std::string_view separator) {
+  const auto filled = [&](const SqlColumn& column) {
+    return fmt::format(fmt::runtime(pattern), fmt::arg("column", dialect.Quoted(column.name)));
+  };
+  return fmt::to_string(fmt::join(columns | std::views::transform(filled), separator));
+}
+
+Result<> ExecuteOn(Connection& connection, std::string_view pattern, const std::string& table) {
+  HAUL_TRY(Execute(connection, fmt::format(fmt::runtime(pattern), fmt::arg("table", table))));
+  return {};
+}
+
+std::unexpected<Error> BadKeys(std::string message, std::string remedy) {
+  return Fail({.fault = Fault::kBadData,
+               .code = "SqlUpsertKeysNotValid",
+               .message = std::move(message),
+               .remedy = std::move(remedy)});
+}
+
+}  // namespace
+
+Interim::Interim(Connection& connection, const DatabaseSink& sink, SqlTable table,
+                 SqlColumns columns, bool keeps_order)
+    : connection_(connection),
+      dialect_(connection.dialect()),
+      sink_(sink),
+      table_(std::move(table)),
+      columns_(std::move(columns)),
+      keeps_order_(keeps_order),
+      // A real table that no rollback removes would outlast a run that is killed.
+      is_real_(sink.upsert && sink.upsert->interim_schema && dialect_.rolls_back_definitions),
+      own_{.columns = columns_, .batch_rows = sink.batch_rows},
+      target_(dialect_.Quoted(sink.dataset.table)),
+      number_(dialect_.Quoted(kNumberColumn)) {
+  own_.table.name =
+      fmt::format("{}haul_{}", is_real_ ? "" : dialect_.temporary_prefix, NewGuid().substr(24));
+  if (is_real_) own_.table.schema = sink.upsert->interim_schema.value_or("");
+  name_ = dialect_.Quoted(own_.table);
+  left_out_ =
+      dialect_.Quoted(SqlName{.schema = own_.table.schema, .name = own_.table.name + "_out"});
+  for (SqlColumn& column : own_.columns) {
+    column.is_nullable = true;
+    column.is_identity = column.has_default = false;
+  }
+}
+
+Result<> Interim::Create(bool is_indexed) {
+  if (dialect_.create_temporary.empty()) {
+    return Fail({.fault = Fault::kUnsupported,
+                 .code = "NotSupported",
+                 .message = "haul knows no way to make an interim table in this database",
+                 .remedy = "Load a table of your own, and merge it in a Script activity."});
+  }
+  if (sink_.upsert) HAUL_TRY(FindKeys(*sink_.upsert));
+  SqlColumn number{.name = kNumberColumn, .type = {.kind = Kind::kInt64}};
+  number.declared = HAUL_TRY(DeclaredType({.type = number.type}, false, dialect_));
+  std::vector<std::string> declarations;
+  for (SqlColumn& column : own_.columns) {
+    if (column.declared.empty()) {
+      column.declared =
+          HAUL_TRY(DeclaredType({.name = column.name, .type = column.type}, false, dialect_));
+    }
+    declarations.push_back(fmt::format("{} {} {} NULL", dialect_.Quoted(column.name),
+                                       column.declared, column.collation));
+  }
+  const std::string numbers = fmt::format("{} {}", number_, number.declared);
+  if (keeps_order_) {
+    own_.columns.push_back(number);
+    declarations.push_back(numbers + (is_indexed ? " NOT NULL PRIMARY KEY" : ""));
+    HAUL_TRY(CreateTable(left_out_, numbers));
+  }
+  return CreateTable(name_, fmt::to_string(fmt::join(declarations, ", ")));
+}
+
+Result<> Interim::FindKeys(const Upsert& upsert) {
+  for (const std::string& name : upsert.keys.empty() ? table_.primary_key : upsert.keys) {
+    const std::optional<std::size_t> found = FindColumn(columns_, name);
+    if (!found) {
+      return BadKeys(
+          fmt::format("the key {} is not among the columns that are copied", Quote(name)),
+          "Map it, or change upsertSettings.keys.");
+    }
+    keys_.push_back(columns_[*found]);
+  }
+  if (keys_.empty()) return BadKeys("the table has no primary key", "Set upsertSettings.keys.");
+  return {};
+}
+
+Result<> Interim::CreateTable(const std::string& name, const std::string& columns) {
+  const std::string_view pattern = is_real_ ? dialect_.create_table : dialect_.create_temporary;
+  HAUL_TRY(Execute(connection_, fmt::format(fmt::runtime(pattern), fmt::arg("table", name),
+                                            fmt::arg("columns", columns))));
+  return {};
+}
+
+Result<> Interim::Drop() {
+  if (!is_real_) return {};
+  HAUL_TRY(ExecuteOn(connection_, "DROP TABLE {table}", left_out_));
+  return ExecuteOn(connection_, "DROP TABLE {table}", name_);
+}
+
+std::string Interim::RowsQuery() const {
+  return fmt::format("SELECT {} FROM {}", ColumnList(columns_, dialect_), name_);
+}
+
+std::string Interim::Repeats(const SqlColumns& columns, std::string_view order,
+                             const std::string& filter) const {
+  return fmt::format(
+      "SELECT {0} FROM (SELECT {0}, ROW_NUMBER() OVER (PARTITION BY {1} ORDER BY {0} {2}) AS place "
+      "FROM {3} WHERE {4}) ranked WHERE place > 1",
+      number_, ColumnList(columns, dialect_), order, name_, filter);
+}
+
+std::string Interim::HasTwin(const std::string& match) const {
+  return fmt::format("EXISTS (SELECT 1 FROM {} t WHERE {})", target_, match);
+}
+
+Result<> Interim::Supersede(Figures& figures) {
+  if (!sink_.upsert) return {};
+  HAUL_TRY(ExecuteOn(connection_, dialect_.analyze, name_));
+  const auto count_nulls = [&](const SqlColumns& keys) {
+    return QueryInteger(connection_, fmt::format("SELECT COUNT(*) FROM {} WHERE {}", name_,
+                                                 Each(keys, dialect_, "{column} IS NULL", " OR ")));
+  };
+  const std::int64_t with_null = figures["rowsWithNullKey"] = HAUL_TRY(count_nulls(keys_));
+  // NULL matches NULL, or the table would grow with each run. But only a plain `=` joins quickly.
+  for (const SqlColumn& key : keys_) {
+    const bool has_null = with_null > 0 && HAUL_TRY(count_nulls({key})) > 0;
+    if (!match_.empty()) match_ += " AND ";
+    match_ +=
+        Each({key}, dialect_,
+             has_null ? "(t.{column} = i.{column} OR (t.{column} IS NULL AND i.{column} IS NULL))"
+                      : "t.{column} = i.{column}",
+             "");
+  }
+  figures["rowsSuperseded"] = HAUL_TRY(Remove(Repeats(keys_, "DESC", "1 = 1")));
+  return {};
+}
+
+// By way of a second table, since MySQL opens a temporary one only once in a statement.
+Result<std::int64_t> Interim::Remove(const std::string& numbers_query) {
+  HAUL_TRY(ExecuteOn(connection_, "DELETE FROM {table}", left_out_));
+  const std::int64_t count =
+      HAUL_TRY(Execute(connection_, fmt::format("INSERT INTO {} {}", left_out_, numbers_query)));
+  if (count == 0) return 0;
+  HAUL_TRY(Execute(connection_, fmt::format("DELETE FROM {0} WHERE {1} IN (SELECT {1} FROM {2})",
+                                            name_, number_, left_out_)));
+  return count;
+}
+
+Result<> Interim::Refuse(const std::string& numbers_query, const std::string& why,
+                         const RowRefusal& refuse) {
+  if (HAUL_TRY(Remove(numbers_query)) == 0) return {};
+  const Error error = SqlError("23000", why);
+  const std::unique_ptr<Results> results = HAUL_TRY(connection_.Run("SELECT * FROM " + left_out_));
+  HAUL_TRY(results->NextResult());
+  for (Batch batch; HAUL_TRY(results->Next(batch));) {
+    for (const std::int64_t row : batch.columns[0].values<std::int64_t>())
+      HAUL_TRY(refuse(row, error));
+  }
+  HAUL_TRY(Drain(*results));
+  return {};
+}
+
+Result<> Interim::ScreenNulls(const RowRefusal& refuse) {
+  for (const SqlColumn& column : columns_) {
+    if (column.is_nullable) continue;
+    HAUL_TRY(Refuse(fmt::format("SELECT {} FROM {} WHERE {} IS NULL", number_, name_,
+                                dialect_.Quoted(column.name)),
+                    fmt::format("the column {} does not allow NULL", Quote(column.name)), refuse));
+  }
+  return {};
+}
+
+Result<> Interim::ScreenKeys(const RowRefusal& refuse) {
+  for (const std::vector<std::string>& names : table_.unique_keys) {
+    SqlColumns key;
+    for (const std::string& name : names) {
+      if (const auto found = FindColumn(columns_, name)) key.push_back(columns_[*found]);
+    }
+    if (key.size() != names.size()) continue;
+    const std::string why =
+        fmt::format("it would duplicate the unique key ({})", fmt::join(names, ", "));
+    std::string clash = Each(key, dialect_, "t.{column} = i.{column}", " AND ");
+    if (sink_.upsert) clash += fmt::format(" AND CASE WHEN {} THEN 1 ELSE 0 END = 0", match_);
+    HAUL_TRY(Refuse(fmt::format("SELECT {} FROM {} i WHERE {}", number_, name_, HasTwin(clash)),
+                    why, refuse));
+    HAUL_TRY(Refuse(Repeats(key, "ASC", Each(key, dialect_, "{column} IS NOT NULL", " AND ")), why,
+                    refuse));
+  }
+  return {};
+}
+
+bool Interim::IsUpdated(const SqlColumn& column) const {
+  return !column.is_identity && !std::ranges::contains(keys_, column.name, &SqlColumn::name);
+}
+
+Result<> Interim::Apply(std::optional<RowRange> rows, Figures& figures) {
+  const std::string range =
+      rows ? fmt::format("i.{0} >= {1} AND i.{0} < {2}", number_, rows->begin, rows->end) : "1 = 1";
+  const std::int64_t updated = sink_.upsert ? HAUL_TRY(Update(range)) : 0;
+  const std::int64_t inserted = HAUL_TRY(Insert(range));
+  if (!sink_.upsert) return {};
+  figures["rowsUpdated"] += updated;
+  figures["rowsInserted"] += inserted;
+  return {};
+}
+
+Result<std::int64_t> Interim::Update(const std::string& range) {
+  SqlColumns updated = columns_;
+  std::erase_if(updated, [&](const SqlColumn& column) { return !IsUpdated(column); });
+  if (updated.empty()) return 0;
+  return Execute(
+      connection_,
+      fmt::format(fmt::runtime(dialect_.update_join), fmt::arg("table", target_),
+                  fmt::arg("interim", name_), fmt::arg("match", match_ + " AND " + range),
+                  fmt::arg("assignments", Each(updated, dialect_, dialect_.assignment, ", "))));
+}
+
+Result<std::int64_t> Interim::Insert(const std::string& range) {
+  const bool gives_identity = std::ranges::any_of(columns_, &SqlColumn::is_identity);
+  // The numbers of an identity column that the server fills follow the source's order.
+  const bool sorts = keeps_order_ && !gives_identity &&
+                     std::ranges::any_of(table_.columns, &SqlColumn::is_identity);
+  if (gives_identity) HAUL_TRY(ExecuteOn(connection_, dialect_.identity_on, target_));
+  const std::int64_t inserted = HAUL_TRY(Execute(
+      connection_,
+      fmt::format("INSERT INTO {} ({}) {} SELECT {} FROM {} i WHERE {}{}{}", target_,
+                  ColumnList(columns_, dialect_), gives_identity ? dialect_.identity_clause : "",
+                  ColumnList(columns_, dialect_, "i"), name_, range,
+                  sink_.upsert ? " AND NOT " + HasTwin(match_) : "",
+                  sorts ? " ORDER BY i." + number_ : "")));
+  if (gives_identity) HAUL_TRY(ExecuteOn(connection_, dialect_.identity_off, target_));
+  return inserted;
+}
+
+Result<> Interim::Forget(std::int64_t row) {
+  HAUL_TRY(Execute(connection_, fmt::format("DELETE FROM {} WHERE {} = {}", name_, number_, row)));
+  return {};
+}
+
+Result<> Interim::CheckMatches(RowSums& sums) {
+  // A key may match in another letter case, and keeps its own.
+  std::vector<std::string> landed;
+  for (const SqlColumn& column : columns_) {
+    landed.push_back(ColumnList({column}, dialect_, IsUpdated(column) ? "t" : "i"));
+  }
+  const std::string join = fmt::format("FROM {} t JOIN {} i ON {}", target_, name_, match_);
+  Checksums expected = HAUL_TRY(sums.OfQuery(
+      connection_, fmt::format("SELECT {} {}", ColumnList(columns_, dialect_, "i"), join)));
+  expected.rows += HAUL_TRY(QueryInteger(
+      connection_, fmt::format("SELECT COUNT(*) FROM {} i WHERE NOT {}", name_, HasTwin(match_))));
+  return sums.Compare(
+      expected, HAUL_TRY(sums.OfQuery(connection_,
+                                      fmt::format("SELECT {} {}", fmt::join(landed, ", "), join))));
+}
+
+}  // namespace haul
