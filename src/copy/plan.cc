@@ -90,7 +90,9 @@ Result<> Plan::LayOut(const CopyDefinition& copy) {
         shape, *this, copy, Route::To(table.schema, stored, columns[shape], copy.translator))));
     for (std::size_t i = 0; i < route.lanes.size(); ++i) {
       if (Kernel fit = table.layout->Fitter(i)) {
-        route.lanes[i].steps.push_back({.kernel = std::move(fit), .to = stored[i].type});
+        route.lanes[i].steps.push_back({.kernel = std::move(fit),
+                                        .to = stored[i].type,
+                                        .declared = SqlNative::Of(stored[i])->column.declared});
       }
     }
   }

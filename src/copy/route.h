@@ -49,6 +49,7 @@ struct Route {
     Kernel kernel;
     Type to;  ///< The type that the conversion, of which this is a step, must reach.
     TextStyle style;
+    std::string declared;  ///< If it fits values to a database's column, that one's type.
   };
 
   struct Lane {

@@ -48,7 +48,7 @@ std::pair<std::string_view, std::string> Diagnose(Verdict verdict, std::string_v
     case Verdict::kOutOfRange:
       return {"is out of the range of", "Map it to a wider type."};
     case Verdict::kTooLong:
-      return {"is too long for its column of type",
+      return {"is too long for",
               "Widen the column, or set enableSkipIncompatibleRow. Text is never cut."};
     case Verdict::kDigitGroups:
       return {"is not a valid",
@@ -134,7 +134,8 @@ Error RowMapper::Explain(const Misfit& misfit) const {
   auto [problem, remedy] = Diagnose(misfit.flaw.verdict, text, step);
   return {.fault = Fault::kBadData,
           .code = "TypeConversionFailure",
-          .message = fmt::format("{} {} {}", Quote(text), problem, step.to.Name()),
+          .message = fmt::format("{} {} {}", Quote(text), problem,
+                                 step.declared.empty() ? step.to.Name() : step.declared),
           .remedy = std::move(remedy)};
 }
 

@@ -1,6 +1,7 @@
 #include "copy/table_format.h"
 
 #include "database/load/fit.h"
+#include "database/native.h"
 #include "database/packed_batch.h"
 
 namespace haul {
@@ -37,7 +38,11 @@ class Packer final : public Encoder {
 class TableLayout final : public Layout {
  public:
   explicit TableLayout(SqlColumns columns)
-      : columns_(std::move(columns)), stored_(SchemaOf(columns_)) {}
+      : columns_(std::move(columns)), stored_(SchemaOf(columns_)) {
+    for (std::size_t i = 0; i < stored_.size(); ++i) {
+      stored_[i].native = std::make_shared<SqlNative>("", columns_[i]);
+    }
+  }
 
   [[nodiscard]] const Schema& stored() const override { return stored_; }
   [[nodiscard]] Kernel Fitter(std::size_t column) const override {

@@ -12,7 +12,7 @@ namespace {
 
 /// A missing linked service would hide that the dataset is of no use either.
 void CheckIsKnown(const Definition& dataset, const Surroundings& around,
-                    std::vector<Error>& errors) {
+                  std::vector<Error>& errors) {
   const Node type = dataset.properties["type"];
   const Dataset bare = {.type = type, .type_properties = dataset.properties["typeProperties"]};
   const std::string service =

@@ -157,7 +157,7 @@ PgCodec PgCodec::For(PgType type, bool takes_values) {
       return Microseconds(Kind::kTime, type.modifier);
     case kTimestamp:
       return Microseconds(Kind::kDateTime, type.modifier);
-    case kTimestampTz:
+    case kTimestampTz:  // It keeps no offset, and ADF reads it as a DateTime in UTC.
       return Microseconds(takes_values ? Kind::kDateTimeOffset : Kind::kDateTime, type.modifier);
     case kInterval:
       return Interval(type.modifier);
