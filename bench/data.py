@@ -71,15 +71,16 @@ class Data:
         ]
         return Data(f"{self.name}-sheet", self.rows, columns)
 
-    def matches(self, relation: str, is_workbook: bool = False) -> bool:
-        """Whether the relation, cast to the shape's types, holds the shape's rows in order."""
+    def matches(self, relation: str, is_workbook: bool = False, is_ordered: bool = True) -> bool:
+        """Whether the relation, cast to the shape's types, holds the shape's rows."""
         casts = WORKBOOK_CASTS if is_workbook else {}
         row = ", ".join(
             casts.get(kind, "{}").format(f"{name}::{kind}") for name, kind in self.types.items()
         )
 
         def digest(source: str) -> object:
-            hashes = f"SELECT hash({row}, row_number() OVER ()) h FROM {source}"
+            place = "row_number() OVER ()" if is_ordered else "0"
+            hashes = f"SELECT hash({row}, {place}) h FROM {source}"
             return duckdb.sql(f"SELECT count(*), sum(h) FROM ({hashes})").fetchone()
 
         expected = f"'{self.file('parquet')}'"

@@ -38,6 +38,30 @@ class End:
             "typeProperties": {"location": location, **self.properties},
         }
 
+    def as_source(self) -> Json:
+        return {"type": f"{self.kind}Source"}
+
+    def as_sink(self) -> Json:
+        return {"type": f"{self.kind}Sink", "formatSettings": self.format_settings}
+
+
+@dataclass
+class Table(End):
+    """The table `bench`. Without a login, it is in the embedded warehouse of the folder `path`."""
+
+    login: Json = field(default_factory=dict)
+    settings: Json = field(default_factory=dict)
+
+    def dataset(self) -> Json:
+        return {
+            "type": f"{self.kind}Table",
+            "linkedServiceName": reference("Database", "LinkedService"),
+            "typeProperties": {"tableName": "bench"},
+        }
+
+    def as_sink(self) -> Json:
+        return {"type": f"{self.kind}Sink", **self.settings}
+
 
 def reference(name: str, kind: str) -> Json:
     return {"referenceName": name, "type": f"{kind}Reference"}
@@ -69,8 +93,8 @@ def copy_activity(source: End, sink: End, settings: Json) -> Json:
         "inputs": [reference("Source", "Dataset")],
         "outputs": [reference("Sink", "Dataset")],
         "typeProperties": {
-            "source": {"type": f"{source.kind}Source"},
-            "sink": {"type": f"{sink.kind}Sink", "formatSettings": sink.format_settings},
+            "source": source.as_source(),
+            "sink": sink.as_sink(),
             **settings,
         },
     }
@@ -78,16 +102,25 @@ def copy_activity(source: End, sink: End, settings: Json) -> Json:
 
 def save_factory(haul: str, name: str, pipeline: Json, datasets: dict[str, End]) -> list[str]:
     """Gives the command that runs the pipeline."""
+    disk: Json = {"type": "FileServer", "typeProperties": {"host": str(HOME)}}
     definitions = {
-        "linkedService/Disk": {"type": "FileServer", "typeProperties": {"host": str(HOME)}},
+        "linkedService/Disk": disk,
         "pipeline/Bench": pipeline,
     } | {f"dataset/{dataset}": end.dataset() for dataset, end in datasets.items()}
     factory = HOME / "factories" / name
+    command = [haul, "run", str(factory), "--json"]
+    for end in datasets.values():
+        if isinstance(end, Table):
+            definitions["linkedService/Database"] = {"type": end.kind, "typeProperties": end.login}
+            if not end.login:  # The binding keeps the files where they are.
+                definitions["haul"] = {"linkedServices": {"Disk": disk}}
+                command += ["--local", str(end.path)]
     for file, properties in definitions.items():
         path = factory / f"{file}.json"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps({"name": path.stem, "properties": properties}, indent=2))
-    return [haul, "run", str(factory), "--json"]
+        content = {"name": path.stem, "properties": properties} if "/" in file else properties
+        path.write_text(json.dumps(content, indent=2))
+    return command
 
 
 def haul_command(haul: str, name: str, source: End, sink: End, settings: Json) -> list[str]:

@@ -10,3 +10,5 @@ dependencies:
   - xlsxwriter
   - rclone
   - time
+  - postgresql  # For psql.
+  - mysql-client

@@ -1,16 +1,15 @@
 """Jobs in which haul is held against itself or a limit. Each says whether it met its bar."""
 
 import json
-import os
 from collections.abc import Callable
 
 from data import OUT, Data, tree
 from definitions import End, Json, haul_command, reference, text, typed_mapping
 from peer_cases import PARQUET_SINK, TREE
 from pipeline_cases import PIPELINE_CASES
-from timing import Check, take_turns
+from timing import CORES, Check, take_turns
 
-PEAK_MIB = 128 * len(os.sched_getaffinity(0))
+PEAK_MIB = 128 * CORES
 SKIPPING: Json = {
     "enableSkipIncompatibleRow": True,
     "logSettings": {

@@ -27,6 +27,7 @@ class Case:
     is_correct: Callable[[], bool]
     settings: Json = field(default_factory=dict)
     types: dict[str, str] | None = None  # What haul's Parquet file must declare.
+    reset: Callable[[], None] = lambda: None  # Before each run.
 
 
 def duck(sql: str) -> list[str]:
@@ -39,9 +40,21 @@ def polars(data: Data, code: str) -> list[str]:
     return python(f"import polars as pl; S = {schema}", code)
 
 
-def arrow(data: Data, code: str) -> list[str]:
+def arrow(data: Data, code: str, imports: str = "", environment: str = "") -> list[str]:
     schema = f"pq.read_schema('{data.file('parquet')}')"
-    return python(f"import pyarrow.csv as csv, pyarrow.parquet as pq; S = {schema}", code)
+    return python(
+        f"import pyarrow.csv as csv, pyarrow.parquet as pq; S = {schema}\n{imports}",
+        code,
+        environment,
+    )
+
+
+def arrow_csv(path: Path) -> str:
+    """Code for `arrow` that reads the file with its types."""
+    escape = path.suffix == ".txt" and "chr(92)"
+    parse = f"csv.ParseOptions(newlines_in_values=True, escape_char={escape})"
+    convert = "csv.ConvertOptions(column_types=S, strings_can_be_null=True)"
+    return f"csv.read_csv('{path}', parse_options={parse}, convert_options={convert})"
 
 
 def gzipped(end: End) -> End:
@@ -57,12 +70,9 @@ def csv_parquet(data: Data, extension: str = "csv", bar: float = 2, **settings: 
     is_portal = extension == "txt"
     escape = "\\" if is_portal else '"'
     options = f"columns = {data.types}, header = true, auto_detect = false, escape = '{escape}'"
-    parse = f"csv.ParseOptions(newlines_in_values=True, escape_char={is_portal and 'chr(92)'})"
-    convert = "csv.ConvertOptions(column_types=S, strings_can_be_null=True)"
-    table = f"csv.read_csv('{path}', parse_options={parse}, convert_options={convert})"
     peers = {
         "duckdb": duck(f"COPY (FROM read_csv('{path}', {options})) TO '{PARQUET}'"),
-        "pyarrow": arrow(data, f"pq.write_table({table}, '{PARQUET}')"),
+        "pyarrow": arrow(data, f"pq.write_table({arrow_csv(path)}, '{PARQUET}')"),
     }
     if not is_portal:  # Polars has no escape character.
         peers["polars"] = polars(data, f"pl.scan_csv('{path}', schema=S){SINK_PARQUET}")

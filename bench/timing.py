@@ -1,5 +1,6 @@
 """Times commands. They take turns, and the median counts."""
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 from data import HOME, OUT
 
 BIN = Path(sys.executable).parent
+CORES = len(os.sched_getaffinity(0))
 
 
 @dataclass
@@ -36,10 +38,11 @@ class Timing:
 Check = Callable[[str, str], str]
 
 
-def python(imports: str, code: str) -> list[str]:
-    """A peer that is timed after its imports."""
+def python(imports: str, code: str, environment: str = "") -> list[str]:
+    """A peer that is timed after its imports. ./dev names an `environment` of its own."""
     timed = f"t = time.perf_counter()\n{code}\nprint('SECONDS', time.perf_counter() - t)"
-    return [sys.executable, "-c", f"import time\n{imports}\n{timed}"]
+    folder = Path(os.environ[f"HAUL_{environment}_ENV"], "bin") if environment else BIN
+    return [str(folder / "python"), "-c", f"import time\n{imports}\n{timed}"]
 
 
 def run_once(name: str, command: list[str], check: Check, timing: Timing) -> None:
@@ -53,7 +56,7 @@ def run_once(name: str, command: list[str], check: Check, timing: Timing) -> Non
     if done.returncode:
         timing.fault = "failed: " + " ".join((done.stderr or done.stdout).split())[-160:]
         return
-    if command[0] == sys.executable:
+    if command[0].endswith("/python"):
         seconds = float(done.stdout.rsplit("SECONDS", 1)[1])
     timing.peak_mib = max(timing.peak_mib, int(usage.read_text()) / 1024)
     if not timing.runs:
@@ -62,11 +65,17 @@ def run_once(name: str, command: list[str], check: Check, timing: Timing) -> Non
     timing.runs.append(seconds)
 
 
-def take_turns(commands: dict[str, list[str]], check: Check, runs: int) -> dict[str, Timing]:
+def take_turns(
+    commands: dict[str, list[str]],
+    check: Check,
+    runs: int,
+    reset: Callable[[], None] = lambda: None,
+) -> dict[str, Timing]:
     timings = {name: Timing() for name in commands}
     for _ in range(runs):
         for name, command in commands.items():
             if not timings[name].fault:
+                reset()
                 run_once(name, command, check, timings[name])
     for name, timing in timings.items():
         print(f"  {name:16} {timing}", flush=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 import duckdb
 
 from copy_cases import COPY_CASES
-from data import HOME, read_shapes
+from data import HOME, Data, read_shapes
 from definitions import haul_command
 from format_cases import FORMAT_CASES, merge_files
 from own_cases import OWN_CASES, PEAK_MIB
@@ -47,7 +47,9 @@ def compare(title: str, case: Case, haul: str, runs: int, uses_haul_copy: bool =
         if uses_haul_copy
         else haul_command(haul, title, case.source, case.sink, case.settings)
     }
-    timings = take_turns(commands, lambda name, printed: fault_in(case, name, printed), runs)
+    timings = take_turns(
+        commands, lambda name, printed: fault_in(case, name, printed), runs, case.reset
+    )
     ours = timings.pop("haul")
     peers = {name: timing for name, timing in timings.items() if not timing.fault}
     if ours.fault or not peers:
@@ -65,25 +67,33 @@ def compare(title: str, case: Case, haul: str, runs: int, uses_haul_copy: bool =
     return ratio >= case.bar and ours.peak_mib <= PEAK_MIB and size <= SIZE_OVER_POLARS
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("cases", nargs="*", help="default: all of " + ", ".join(CASES))
+def read_arguments(
+    about: str, cases: list[str], usual_shapes: list[str] | None = None
+) -> tuple[argparse.Namespace, list[Data]]:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=about)
+    parser.add_argument("cases", nargs="*", help="default: all of " + ", ".join(cases))
     parser.add_argument("--haul", required=True, help="the binary; ./dev gives the release build")
     parser.add_argument("--shapes", type=Path, default=Path(__file__).with_name("shapes.json"))
-    parser.add_argument("--shape", action="append", help="default: every shape in the file")
+    parser.add_argument("--shape", action="append", help=f"default: {usual_shapes or 'all'}")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies each shape's rows")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     shapes = read_shapes(arguments.shapes, arguments.scale)
-    if unknown := set(arguments.cases) - set(CASES):
+    if unknown := set(arguments.cases) - set(cases):
         parser.error(f"no such case: {', '.join(unknown)}")
     if unknown := set(arguments.shape or []) - {data.name for data in shapes}:
         parser.error(f"no such shape: {', '.join(unknown)}")
-    shapes = [data for data in shapes if data.name in (arguments.shape or [data.name])]
     os.environ["HAUL_HOME"] = str(HOME / "state")
+    arguments.cases = arguments.cases or cases
+    chosen = arguments.shape or usual_shapes
+    return arguments, [data for data in shapes if not chosen or data.name in chosen]
+
+
+def main() -> int:
+    arguments, shapes = read_arguments(__doc__, CASES)
     haul, runs = arguments.haul, arguments.runs
     verdicts = []
-    for name in arguments.cases or CASES:
+    for name in arguments.cases:
         if make := SHAPED_CASES.get(name):
             for data in shapes:
                 title = f"{name}/{data.name}"
