@@ -26,6 +26,7 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, std::string_vi
     {"dataset's type", "--from"},
     {"enableSkipIncompatibleRow", "--skip-bad-rows"},
     {"translator.", "--mapping"},
+    {"upsertSettings", "--upsert"},
 });
 
 void PrintWithFlags(const std::string& message) {
@@ -107,8 +108,9 @@ class Command {
   }
 
   Result<> Emit(const std::string& folder) const {
-    HAUL_TRY(drafter_.draft().Save(folder));
-    for (const std::string& thing : drafter_.draft().BeyondAdf()) {
+    const CopyDraft draft = drafter_.DraftToSave();
+    HAUL_TRY(draft.Save(folder));
+    for (const std::string& thing : draft.BeyondAdf()) {
       PrintNotice(fmt::format("warning: The factory uses {}, which ADF does not have.", thing));
     }
     PrintResult(fmt::format("Saved as a factory in {}.", folder));

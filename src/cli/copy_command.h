@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/process.h"
 #include "infer/hints.h"
@@ -15,6 +16,9 @@ struct CopyArguments {
   std::optional<std::string> sink_format;
   std::optional<std::string> mapping_file;
   std::optional<std::string> factory_folder;  ///< Where to save what it builds.
+  std::optional<std::string> query;
+  std::vector<std::string> upsert_keys;
+  bool replaces_rows = false;
   bool verifies = false;
   bool skips_bad_rows = false;
   infer::Hints hints;

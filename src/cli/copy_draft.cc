@@ -39,15 +39,18 @@ Json Reference(const std::string& name, const std::string& kind) {
 }
 
 Json DatasetOf(const CopyDraft::End& end, const std::string& service) {
-  Json properties = {{"location", end.place.location}};
+  const bool is_table = end.place.is_table;
+  Json properties = is_table ? end.place.location : Json{{"location", end.place.location}};
   properties.update(end.dataset);
-  return {{"type", end.type},
+  return {{"type", is_table ? end.type + "Table" : end.type},
           {"linkedServiceName", Reference(service, "LinkedService")},
           {"typeProperties", properties}};
 }
 
 Json SettingsOf(const CopyDraft::End& end, const char* role, const char* format_role) {
-  Json settings = {{"type", end.type + role}, {"storeSettings", end.place.store_settings}};
+  Json settings = {{"type", end.type + role}};
+  const Json& own = end.place.store_settings;
+  settings.update(end.place.is_table ? own : Json{{"storeSettings", own}});
   if (end.format_settings.empty()) return settings;
   settings["formatSettings"] = {{"type", end.type + format_role}};
   settings["formatSettings"].update(end.format_settings);
@@ -136,6 +139,10 @@ Result<> CopyDraft::Save(const fs::path& folder) const {
 std::vector<std::string> CopyDraft::BeyondAdf() const {
   std::vector<std::string> things;
   if (sink.place.location.contains("bucketName")) things.emplace_back("a bucket as a sink");
+  if (sink.place.is_table && sink.type != "SqlServer") {
+    things.emplace_back("tableOption for this database");
+    if (sink.place.store_settings.contains("writeBehavior")) things.emplace_back("its upsert");
+  }
   if (source.format_settings.contains("skipEmptyRows")) things.emplace_back("skipEmptyRows");
   if (source.dataset.contains("otherNullValues")) things.emplace_back("otherNullValues");
   for (const End* end : {&source, &sink}) {

@@ -76,23 +76,46 @@ CopyDrafter::CopyDrafter(const CopyArguments& arguments, Secrets& secrets,
 
 Result<> CopyDrafter::FindLayout() {
   if (arguments_.mapping_file) given_mapping_ = HAUL_TRY(ReadMapping(*arguments_.mapping_file));
-  std::optional<FileKind> sink_kind;
-  if (arguments_.sink_format) {
-    sink_kind = HAUL_TRY(FileKind::Named(Node(*arguments_.sink_format, "--to")));
-  }
-  draft_.source.place = HAUL_TRY(CopyPlace::OfSource(arguments_.source));
-  const bool may_be_file =
-      draft_.source.place.is_one_file || !ExtensionOf(StoreUrl::Shown(arguments_.sink)).empty();
-  draft_.sink.place = HAUL_TRY(CopyPlace::OfSink(arguments_.sink, may_be_file));
-  HAUL_TRY(Select());
-  HAUL_TRY(ChooseFormats(sink_kind));
+  HAUL_TRY(FindPlaces());
+  HAUL_TRY(ChooseFormats());
   HAUL_TRY(RefuseIdleHints(arguments_.hints, draft_.source.type));
   draft_.verifies = arguments_.verifies;
   draft_.skips_bad_rows = arguments_.skips_bad_rows;
   draft_.translator = given_mapping_.json();
+  HAUL_TRY(draft_.source.place.is_table ? Define() : FindFiles());
+  return draft_.sink.place.is_table ? FindSinkTable() : Result<>();
+}
+
+Result<> CopyDrafter::FindPlaces() {
+  draft_.source.place = HAUL_TRY(CopyPlace::OfSource(arguments_.source));
+  const bool may_be_file =
+      draft_.source.place.is_one_file || !ExtensionOf(StoreUrl::Shown(arguments_.sink)).empty();
+  draft_.sink.place = HAUL_TRY(CopyPlace::OfSink(arguments_.sink, may_be_file));
+  return DraftTables(arguments_, draft_);
+}
+
+Result<> CopyDrafter::FindSinkTable() {
+  HAUL_TRY(Define());
+  sink_table_ = HAUL_TRY(SinkTable::Find(copy_, context_.cancellation));
+  if (sink_table_.exists) draft_ = DraftToSave();
+  if (sink_table_.exists && !arguments_.replaces_rows && arguments_.upsert_keys.empty()) {
+    choices_.emplace_back("to add to the rows that the table has", "--replace, --upsert");
+  }
+  return {};
+}
+
+CopyDraft CopyDrafter::DraftToSave() const {
+  CopyDraft draft = draft_;
+  if (arguments_.replaces_rows) {
+    draft.sink.place.store_settings["preCopyScript"] = sink_table_.emptying;
+  }
+  return draft;
+}
+
+Result<> CopyDrafter::FindFiles() {
   if (arguments_.hints.encoding) draft_.source.dataset["encodingName"] = *arguments_.hints.encoding;
   HAUL_TRY(Select());
-  HAUL_TRY(CheckSinkIsNoSource());
+  if (!draft_.sink.place.is_table) HAUL_TRY(CheckSinkIsNoSource());
   HAUL_TRY(CheckNoSourceIsHidden());
 
   const bool is_sheet = draft_.source.type == "Excel";
@@ -143,7 +166,13 @@ void CopyDrafter::MapPartitions() {
 }
 
 Result<> CopyDrafter::Define() {
-  const Project project(draft_.ToFactory(), AllConnectors(), kTypedPlaces);
+  CopyDraft draft = draft_;
+  // Files are listed as Binary, which suits no table. The folder in its place is never written.
+  if (draft.source.type == "Binary" && draft.sink.place.is_table) {
+    draft.sink = {};
+    draft.sink.place = HAUL_TRY(CopyPlace::OfSink(".", false));
+  }
+  const Project project(draft.ToFactory(), AllConnectors(), kTypedPlaces);
   const Definition pipeline =
       HAUL_TRY(project.factory.Find(Resource::kPipeline, CopyDraft::kName, ""));
   const Node activity = HAUL_TRY(pipeline.properties["activities"].Elements())[0];
@@ -172,27 +201,46 @@ Result<> CopyDrafter::Select() {
 }
 
 /// Without a format for the sink, both ends stay Binary.
-Result<> CopyDrafter::ChooseFormats(const std::optional<FileKind>& given) {
+Result<> CopyDrafter::ChooseFormats() {
   CopyPlace& sink = draft_.sink.place;
-  const std::string sink_name = StoreUrl::Shown(arguments_.sink);
-  const FileKind kind = given.value_or(FileKind::Of(sink.is_one_file ? sink_name : ""));
-  if (kind.type.empty()) {
-    const bool keeps_format =
-        !sink.is_one_file ||
-        (draft_.source.place.is_one_file &&
-         ExtensionOf(sink_name) == ExtensionOf(StoreUrl::Shown(arguments_.source)));
-    if (keeps_format && !arguments_.source_format && !given_mapping_.exists()) return {};
-    return Node({}, sink_name)
-        .Invalid("its name does not say what format to write",
-                 "Give it with --to, such as --to parquet. A folder's name ends in a slash.");
+  const bool reads_table = draft_.source.place.is_table;
+  std::optional<FileKind> sink_kind;
+  if (arguments_.sink_format) {
+    sink_kind = HAUL_TRY(FileKind::Named(Node(*arguments_.sink_format, "--to")));
   }
-  const FileKind source_kind = HAUL_TRY(FindSourceKind());
-  Assign(draft_.source, source_kind.ForReading());
-  Assign(draft_.sink, HAUL_TRY(kind.ForWriting()));
-  if (sink.is_one_file && (!draft_.source.place.is_one_file || source_kind.is_archive)) {
-    sink.store_settings["copyBehavior"] = "MergeFiles";
+  if (!reads_table) HAUL_TRY(Select());
+  if (!sink.is_table && !sink_kind) {
+    sink_kind = HAUL_TRY(FindSinkKind());
+    if (sink_kind->type.empty()) return {};
   }
+  if (!reads_table) {
+    const FileKind kind = HAUL_TRY(FindSourceKind());
+    Assign(draft_.source, kind.ForReading());
+    const bool has_several = !draft_.source.place.is_one_file || kind.is_archive;
+    if (sink_kind && sink.is_one_file && has_several) {
+      sink.store_settings["copyBehavior"] = "MergeFiles";
+    }
+  }
+  if (sink_kind) Assign(draft_.sink, HAUL_TRY(sink_kind->ForWriting()));
   return {};
+}
+
+/// By its name. It has no type if the bytes are to stay as they are.
+Result<FileKind> CopyDrafter::FindSinkKind() const {
+  const CopyPlace& source = draft_.source.place;
+  const bool is_one_file = draft_.sink.place.is_one_file;
+  const std::string name = StoreUrl::Shown(arguments_.sink);
+  const FileKind kind = FileKind::Of(is_one_file ? name : "");
+  if (!kind.type.empty()) return kind;
+  const bool keeps_format =
+      !is_one_file ||
+      (source.is_one_file && ExtensionOf(name) == ExtensionOf(StoreUrl::Shown(arguments_.source)));
+  if (keeps_format && !source.is_table && !arguments_.source_format && !given_mapping_.exists()) {
+    return kind;
+  }
+  return Node({}, name).Invalid(
+      "its name does not say what format to write",
+      "Give it with --to, such as --to parquet. A folder's name ends in a slash.");
 }
 
 Result<FileKind> CopyDrafter::FindSourceKind() {
@@ -268,8 +316,10 @@ Result<> CopyDrafter::CheckNoSourceIsHidden() const {
 
 Result<> CopyDrafter::FindMapping(bool reads_all) {
   if (sniffed_) {
-    HAUL_TRY(Infer(*sniffed_, reads_all));
-  } else if (arguments_.factory_folder && copy_.source.format && !given_mapping_.exists()) {
+    // A table made from a wrong guess would stand in the way of the right one.
+    HAUL_TRY(Infer(*sniffed_, reads_all || sink_table_.would_remain));
+  } else if (arguments_.factory_folder && !files_.empty() && copy_.source.format &&
+             !given_mapping_.exists()) {
     // The other formats bring their types, so only a saved factory needs to list them.
     HAUL_TRY(ListColumns());
   }
@@ -290,8 +340,7 @@ Result<> CopyDrafter::Infer(const infer::Sniffed& sniffed, bool reads_all) {
     HAUL_TRY(inference_->ReadAll(context_));
   }
   guess_ = inference_->ToGuess();
-  infer::Mapping mapping = HAUL_TRY(
-      infer::Mapping::Of(*inference_, given_mapping_, infer::SinkTraits::Of(draft_.sink.type)));
+  infer::Mapping mapping = HAUL_TRY(infer::Mapping::Of(*inference_, given_mapping_, Traits()));
   draft_.translator = std::move(mapping.translator);
   draft_.source.format_settings.erase("skipEmptyRows");
   if (inference_->typing().drops_empty_rows) draft_.source.format_settings["skipEmptyRows"] = true;
@@ -306,9 +355,14 @@ Result<> CopyDrafter::ListColumns() {
     return {};
   }
   const bool has_documents = copy_.source.format->Projected({}) != nullptr;
-  draft_.translator = infer::Mapping::Listing(inventory.shapes[0].schema, has_documents,
-                                              infer::SinkTraits::Of(draft_.sink.type));
+  draft_.translator = infer::Mapping::Listing(inventory.shapes[0].schema, has_documents, Traits());
   return {};
+}
+
+infer::SinkTraits CopyDrafter::Traits() const {
+  infer::SinkTraits traits = infer::SinkTraits::Of(draft_.sink.type);
+  traits.text_columns = sink_table_.text_columns;
+  return traits;
 }
 
 Project CopyDrafter::ToProject() const {

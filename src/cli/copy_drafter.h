@@ -5,7 +5,9 @@
 
 #include "cli/copy_command.h"
 #include "cli/copy_draft.h"
+#include "cli/table_draft.h"
 #include "infer/inference.h"
+#include "infer/mapping.h"
 #include "pipeline/project.h"
 
 namespace haul {
@@ -25,14 +27,19 @@ class CopyDrafter {
   [[nodiscard]] Project ToProject() const;
   [[nodiscard]] bool has_guessed_wrong() const { return guess_ && guess_->is_refuted; }
 
-  [[nodiscard]] const CopyDraft& draft() const { return draft_; }
+  /// For a factory that repeats the copy, by when the sink's table exists.
+  [[nodiscard]] CopyDraft DraftToSave() const;
 
   /// What was worked out since the last call.
   std::vector<infer::Choice> TakeChoices() { return std::exchange(choices_, {}); }
 
  private:
+  Result<> FindPlaces();
+  Result<> FindFiles();
+  Result<> FindSinkTable();
   Result<> Select();
-  Result<> ChooseFormats(const std::optional<FileKind>& given);
+  Result<> ChooseFormats();
+  [[nodiscard]] Result<FileKind> FindSinkKind() const;
   Result<FileKind> FindSourceKind();
   Result<> KeepOnly(const std::string& extension);
   [[nodiscard]] Result<> CheckSinkIsNoSource() const;
@@ -42,6 +49,7 @@ class CopyDrafter {
   Result<> Define();
   Result<> Infer(const infer::Sniffed& sniffed, bool reads_all);
   Result<> ListColumns();
+  [[nodiscard]] infer::SinkTraits Traits() const;
 
   const CopyArguments& arguments_;
   Secrets& secrets_;
@@ -52,6 +60,7 @@ class CopyDrafter {
   CopyDraft draft_;
   Node given_mapping_;
   CopyDefinition copy_;  // Of the draft, as far as it had come.
+  SinkTable sink_table_;
   std::vector<SourceFile> files_;
   std::vector<std::string> partition_keys_;
   std::optional<infer::Sniffed> sniffed_;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "cli/database_url.h"
 #include "cli/store_url.h"
 #include "factory/node.h"
 #include "store/path.h"
@@ -120,9 +121,19 @@ Result<CopyPlace> RemoteSink(const std::string& text, bool may_be_file) {
   return place;
 }
 
+Result<CopyPlace> InDatabase(const std::string& text) {
+  const DatabaseUrl url = HAUL_TRY(DatabaseUrl::Parse(text));
+  return CopyPlace{.service = {{"type", url.type}, {"typeProperties", url.properties}},
+                   .location = url.table.empty() ? Json::object() : Json{{"tableName", url.table}},
+                   .store_settings = Json::object(),
+                   .is_one_file = true,
+                   .is_table = true};
+}
+
 }  // namespace
 
 Result<CopyPlace> CopyPlace::OfSource(const std::string& text) {
+  if (DatabaseUrl::IsOne(text)) return InDatabase(text);
   if (StoreUrl::IsOne(text)) return RemoteSource(text);
   std::error_code ignored;  // Reading it gives the reason.
   if (fs::is_directory(text, ignored)) return SourceIn(text, true);
@@ -131,6 +142,7 @@ Result<CopyPlace> CopyPlace::OfSource(const std::string& text) {
 }
 
 Result<CopyPlace> CopyPlace::OfSink(const std::string& text, bool may_be_file) {
+  if (DatabaseUrl::IsOne(text)) return InDatabase(text);
   if (StoreUrl::IsOne(text)) return RemoteSink(text, may_be_file);
   std::error_code error;
   const fs::file_status status = fs::status(text, error);

@@ -125,11 +125,11 @@ void AddHints(CLI::App& copy, infer::Hints& hints) {
 
 void AddCopy(CLI::App& app, ExitStatus& status) {
   auto [copy, arguments] = AddCommand<CopyArguments>(
-      app, "copy", "Copy or convert files, without any JSON", CopyCommand, status);
-  copy.add_option("SOURCE", arguments.source, "A file, a folder, or a pattern in quotes")
+      app, "copy", "Copy or convert files and tables, without any JSON", CopyCommand, status);
+  copy.add_option("SOURCE", arguments.source, "A file, a folder, a pattern in quotes, or a URL")
       ->required()
       ->check(IfEmpty);
-  copy.add_option("SINK", arguments.sink, "A file, in which all sources merge, or a folder")
+  copy.add_option("SINK", arguments.sink, "A file, in which all sources merge, a folder, or a URL")
       ->required()
       ->check(IfEmpty);
   copy.add_option("MORE")->group("")->check([](const std::string& /*path*/) {
@@ -145,6 +145,17 @@ void AddCopy(CLI::App& app, ExitStatus& status) {
   copy.add_option("--from", arguments.source_format, "The source's extension, such as csv.gz")
       ->type_name("FORMAT");
   copy.add_option("--to", arguments.sink_format, "Likewise the sink's")->type_name("FORMAT");
+  copy.add_option("--query", arguments.query, "Read this from a database, in place of a table")
+      ->type_name("SQL")
+      ->check(IfEmpty);
+  CLI::Option* replace =
+      copy.add_flag("--replace", arguments.replaces_rows, "Replace all the rows of a table");
+  copy.add_option("--upsert", arguments.upsert_keys, "Update the rows that match in these columns")
+      ->type_name("KEY,...")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(IfEmpty)
+      ->excludes(replace);
   AddHints(copy, arguments.hints);
   copy.footer("Example: haul copy sales.xlsx sales.parquet --verify");
 }

@@ -110,7 +110,9 @@ class Mapper {
   }
 
   Result<> AddTypes(std::size_t place, Json& source, Json& sink) {
-    const ColumnTyping& column = typing_.columns[place];
+    const auto is_sink = std::bind_front(EqualsIgnoringCase, sink.value("name", ""));
+    const ColumnTyping column =
+        std::ranges::any_of(sink_.text_columns, is_sink) ? ColumnTyping() : typing_.columns[place];
     if (column.doubt) return Fail(*column.doubt);
     Type type = column.type;
     if (sink_.is_text) type = {.kind = type.kind};

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,7 +14,8 @@ struct SinkTraits {
   static SinkTraits Of(std::string_view dataset_type);
 
   bool has_documents = false;
-  bool is_text = false;  ///< So each decimal may keep its own digits.
+  bool is_text = false;                   ///< So each decimal may keep its own digits.
+  std::vector<std::string> text_columns;  ///< Of a table. They get their text as it is written.
 };
 
 /// A Copy's `translator`.
