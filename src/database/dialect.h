@@ -39,6 +39,11 @@ struct Dialect {
   std::string_view temporary_prefix;
   std::string_view analyze;  ///< Gives the planner the size of `{table}`.
 
+  /// In the CREATE TABLE of an interim table, for a server whose UPDATE and DELETE can join quickly
+  /// only by an index. `index_prefix` follows a column that is too long for one.
+  std::string_view index_clause;
+  std::string_view index_prefix;
+
   /// `t` is the target and `i` the interim table. Each assignment is `{column} = i.{column}`.
   std::string_view update_join =
       "UPDATE {table} AS t SET {assignments} FROM {interim} AS i WHERE {match}";

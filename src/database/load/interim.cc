@@ -29,6 +29,22 @@ Result<> ExecuteOn(Connection& connection, std::string_view pattern, const std::
   return {};
 }
 
+/// What to add to a table's columns for an index on these, if the dialect needs one.
+std::string IndexOn(const SqlColumns& columns, const Dialect& dialect) {
+  constexpr std::size_t kLongestWhole = 191;
+  constexpr std::size_t kMostParts = 4;  // So many of the longest fit any index.
+  std::vector<std::string> parts;
+  for (const SqlColumn& column : columns) {
+    if (column.is_respelt || parts.size() == kMostParts) continue;
+    const bool is_long = (column.type.kind == Kind::kString || column.type.kind == Kind::kBytes) &&
+                         (column.length == 0 || column.length > kLongestWhole);
+    parts.push_back(dialect.Quoted(column.name).append(is_long ? dialect.index_prefix : ""));
+  }
+  if (parts.empty() || dialect.index_clause.empty()) return "";
+  return ", " + fmt::format(fmt::runtime(dialect.index_clause),
+                            fmt::arg("columns", fmt::to_string(fmt::join(parts, ", "))));
+}
+
 std::unexpected<Error> BadKeys(std::string message, std::string remedy) {
   return Fail({.fault = Fault::kBadData,
                .code = "SqlUpsertKeysNotValid",
@@ -86,9 +102,12 @@ Result<> Interim::Create(bool is_indexed) {
   if (keeps_order_) {
     own_.columns.push_back(number);
     declarations.push_back(numbers + (is_indexed ? " NOT NULL PRIMARY KEY" : ""));
-    HAUL_TRY(CreateTable(left_out_, numbers));
+    HAUL_TRY(CreateTable(left_out_, numbers + IndexOn({number}, dialect_)));
   }
-  return CreateTable(name_, fmt::to_string(fmt::join(declarations, ", ")));
+  const bool target_has_index =
+      std::ranges::is_permutation(keys_ | std::views::transform(&SqlColumn::name), table_.primary_key);
+  return CreateTable(name_, fmt::format("{}{}", fmt::join(declarations, ", "),
+                                        target_has_index ? "" : IndexOn(keys_, dialect_)));
 }
 
 Result<> Interim::FindKeys(const Upsert& upsert) {

@@ -34,6 +34,8 @@ const Dialect& MySqlDialect() {
       .create_table = "CREATE TABLE {table} ({columns}) ENGINE = InnoDB CHARACTER SET utf8mb4",
       .create_temporary = "CREATE TEMPORARY TABLE {table} ({columns}) ENGINE = InnoDB",
       .drop_temporary = "DROP TEMPORARY TABLE {table}",
+      .index_clause = "INDEX ({columns})",
+      .index_prefix = "(191)",
       .update_join = "UPDATE {table} AS t JOIN {interim} AS i ON {match} SET {assignments}",
       .assignment = "t.{column} = i.{column}",
       .rolls_back_definitions = false};
