@@ -24,7 +24,8 @@ class Load:
 
 
 APPEND = Load(sorted(OLD + LOADED))
-REPLACE = Load(LOADED, {"preCopyScript": "TRUNCATE TABLE t", "writeBatchSize": 2})
+REPLACE = Load(LOADED, {"preCopyScript": "DELETE FROM t", "writeBatchSize": 2})
+TRUNCATE = Load(LOADED, {"preCopyScript": "TRUNCATE TABLE t"})
 UPSERT = Load([*LOADED, OLD[1]], {"writeBehavior": "upsert", "upsertSettings": {"keys": ["id"]}})
 
 
@@ -83,7 +84,8 @@ def test_a_kill_at_any_step(server, load):
 
 
 def test_a_session_that_the_server_ends_at_any_step(server):
-    seen = set(outcomes(server, REPLACE, act=lambda _: server.end_sessions()))
+    load = TRUNCATE if server.ROLLS_BACK_DEFINITIONS else REPLACE
+    seen = set(outcomes(server, load, act=lambda _: server.end_sessions()))
     assert (1, False) in seen
     assert {status for status, _ in seen} <= {0, 1}
 

@@ -4,6 +4,7 @@ import datetime as dt
 import json
 from decimal import Decimal
 from pathlib import Path
+from uuid import UUID
 
 import pytest
 
@@ -16,6 +17,7 @@ from support.workspace import files_in
 
 T = Table("t")
 ONE_FILE = PARQUET | at(file="a.parquet")
+WITH_NULLS = TEXT | {"nullValue": "NULL"}  # By default, empty text in a file is NULL.
 SKIPPING = {"enableSkipIncompatibleRow": True}
 VERIFIED = {"validateDataConsistency": True}
 GUID = "0a1b2c3d-4e5f-6071-8293-a4b5c6d7e8f9"
@@ -117,13 +119,15 @@ class Samples:
 def test_types_are_read_exactly(db):
     samples = Samples(db)
     samples.create("t", samples.rows)
-    rows = extract(db, **VERIFIED)
-    place = list(samples.types).index("a_guid")
-    rows = [(*row[:place], row[place] and str(row[place]), *row[place + 1 :]) for row in rows]
-    assert rows == samples.rows
-    # ADF's readers take no UUID, so Parquet may have a GUID as text.
-    types = duck.types_of(db.work.sink / "a.parquet")
-    assert types | {"a_guid": "UUID"} == samples.types
+    db.copy(T, ONE_FILE, **VERIFIED).expect(0)
+    file = db.work.sink / "a.parquet"
+    texts = {f"a_{kind}": "VARCHAR" for kind in db.READ_AS_TEXT if kind in samples.kinds}
+    assert duck.types_of(file) == samples.types | texts
+    columns = ", ".join(f"{name}::{kind}" for name, kind in samples.types.items())
+    rows = duck.query(f"SELECT {columns} FROM {duck.scan(file)} ORDER BY id")
+    assert [
+        tuple(str(v) if isinstance(v, UUID) else v for v in row) for row in rows
+    ] == samples.rows
 
 
 @pytest.mark.parametrize("table", ["existing", "created"])
@@ -145,7 +149,7 @@ def test_types_survive_the_way_to_another_table(db, way):
     if way == "directly":
         db.copy(T, Table("u")).expect(0)
     else:
-        text = TEXT | at("out", "a.csv")
+        text = WITH_NULLS | at("out", "a.csv")
         db.copy(T, text).expect(0)
         db.copy(text, Table("u")).expect(0)
     samples.assert_in("u")
@@ -157,7 +161,8 @@ def test_a_time_with_an_offset_keeps_its_instant(db):
     db.create_table("t", "seen {datetimeoffset}")
     db.load("seen\n2025-06-01T08:30:00.123456+02:00\n", **VERIFIED).expect(0)
     db.copy(T, ONE_FILE).expect(0)
-    assert duck.rows_of(db.work.sink / "a.parquet") == [["2025-06-01 06:30:00.123456+00"]]
+    in_utc = duck.query(f"SELECT seen::TIMESTAMP FROM {duck.scan(db.work.sink / 'a.parquet')}")
+    assert in_utc == [(dt.datetime(2025, 6, 1, 6, 30, 0, 123456),)]
 
 
 def test_a_guid_is_the_same_as_text(db):
@@ -177,7 +182,7 @@ def test_decimals_never_pass_through_a_float(db):
 
 def test_null_and_empty_text_stay_apart(db):
     db.create_table("t", "id {int32}, v {text50}")
-    db.load('id,v\n1,\n2,""\n3,"a\nb"\n4,NULL\n5,  \n').expect(0)
+    db.load('id,v\n1,NULL\n2,""\n3,"a\nb"\n4,"NULL"\n5,  \n', reads=WITH_NULLS).expect(0)
     expected = [(1, None), (2, ""), (3, "a\nb"), (4, "NULL"), (5, "  ")]
     assert db.rows() == extract(db) == expected
 
@@ -191,7 +196,7 @@ def test_long_values_arrive_whole(db):
 
 def test_text_is_never_cut(db):
     db.create_table("t", "code {text5}")
-    db.load("code\nABCDE\nABCDEFG\n").expect(1, '"code"', "5", "7")
+    db.load("code\nABCDE\nABCDEFG\n").expect(1, '"code"', "ABCDEFG", "(5)")
     assert db.rows() == []
 
 
@@ -348,8 +353,12 @@ def test_the_script_and_the_load_are_all_or_nothing(db, emptying):
     sink = {"preCopyScript": emptying, "writeBatchSize": 2}
     db.load("n\n1\n2\n3\noops\n", sink=sink).expect(1, "oops")
     assert db.rows() == [(100,), (200,)]
-    db.load("n\n1\n2\n3\n1\n", sink=sink).expect(1)
-    assert db.rows() == [(100,), (200,)]
+    refused = db.load("n\n1\n2\n3\n1\n", sink=sink).expect(1)
+    if db.ROLLS_BACK_DEFINITIONS or "DELETE" in emptying:
+        assert db.rows() == [(100,), (200,)]
+    else:
+        assert db.rows() == []
+        assert "what the script did remains" in refused.stderr
     for _ in range(2):
         db.load("n\n1\n2\n3\n", sink=sink, **VERIFIED).expect(0)
         assert db.rows() == [(1,), (2,), (3,)]
@@ -393,7 +402,10 @@ def test_a_created_table_takes_its_types_from_the_mapping(db):
 def test_a_failed_load_leaves_no_created_table(db):
     sink = {"tableOption": "autoCreate"}
     db.load("n\n1\noops\n", sink=sink, translator=typed(n="Int32")).expect(1, "oops")
-    assert act(db, "GetMetadata", "t", fieldList=["exists"]).expect(0).output["exists"] is False
+    if db.ROLLS_BACK_DEFINITIONS:
+        assert act(db, "GetMetadata", "t", fieldList=["exists"]).output["exists"] is False
+    else:
+        assert db.rows() == []
 
 
 def test_an_identity_is_generated_or_kept(db):
@@ -440,6 +452,16 @@ def test_the_last_file_of_a_key_wins(db):
     run = db.copy(TEXT, T, sink=upsert("id"), parallelCopies=3).expect(0)
     assert db.rows() == [(n, 2) for n in range(rows)]
     assert merges(run) == [rows, 0, 2 * rows, 0]
+
+
+def test_an_upsert_needs_no_index(db):
+    """A join that compared each row with each would take minutes."""
+    db.create_table("t", "code {text}, v {int32}")
+    rows = 30_000
+    db.load(lines("code,v", (f"c{n},0" for n in range(rows)))).expect(0)
+    newer = lines("code,v", (f"c{n},1" for n in range(1, rows + 1)))
+    run = db.load(newer, sink=upsert("code"), **VERIFIED).expect(0)
+    assert merges(run) == [1, rows - 1, 0, 0]
 
 
 def test_null_keys_match_each_other(db):

@@ -92,7 +92,8 @@ def test_its_own_types_go_out_and_in(db, work, start):
     written = work.files()["a.csv"].decode().splitlines()[1].split("|")
     assert written == [expected for _, expected in OWN_TYPES.values()]
     db.copy(Table(), Table("u"), source=source, validateDataConsistency=True).expect(0)
-    assert db.query("SELECT * FROM u") == db.query("SELECT * FROM t")
+    stored = ", ".join(f"CAST(c{n} AS binary)" for n in range(len(OWN_TYPES)))
+    assert db.query(f"SELECT {stored} FROM u") == db.query(f"SELECT {stored} FROM t")
 
 
 def test_a_float_keeps_all_its_digits(db, work):

@@ -104,8 +104,8 @@ Result<> Interim::Create(bool is_indexed) {
     declarations.push_back(numbers + (is_indexed ? " NOT NULL PRIMARY KEY" : ""));
     HAUL_TRY(CreateTable(left_out_, numbers + IndexOn({number}, dialect_)));
   }
-  const bool target_has_index =
-      std::ranges::is_permutation(keys_ | std::views::transform(&SqlColumn::name), table_.primary_key);
+  const bool target_has_index = std::ranges::is_permutation(
+      keys_ | std::views::transform(&SqlColumn::name), table_.primary_key);
   return CreateTable(name_, fmt::format("{}{}", fmt::join(declarations, ", "),
                                         target_has_index ? "" : IndexOn(keys_, dialect_)));
 }

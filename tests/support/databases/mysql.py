@@ -31,6 +31,8 @@ class MySql(Database):
         "datetimeoffset": None,
         "identity": "integer auto_increment primary key",
     }
+    READ_AS_TEXT = ("guid", "time")  # Its times are spans, of up to 838 hours.
+    ROLLS_BACK_DEFINITIONS = False
     PARTITIONED_TABLE = (
         """CREATE TABLE t (id integer) PARTITION BY RANGE (id)
            (PARTITION low VALUES LESS THAN (10), PARTITION high VALUES LESS THAN MAXVALUE)""",
