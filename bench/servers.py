@@ -10,9 +10,10 @@ import duckdb
 
 from data import HOME, Data
 from definitions import Json, Table
+from peer_cases import AS_TEXT
 from timing import BIN, python
 
-READ_BACK = HOME / "read-back.parquet"
+READ_BACK = HOME / "read-back"
 
 
 class Database(ABC):
@@ -29,8 +30,8 @@ class Database(ABC):
         """For haul, with the settings of its source or sink."""
 
     @abstractmethod
-    def export(self) -> None:
-        """Writes the table to READ_BACK."""
+    def export(self, data: Data) -> str:
+        """Writes the table to READ_BACK, and gives the SQL by which DuckDB reads that."""
 
     def type_of(self, kind: str) -> str:
         return kind
@@ -44,8 +45,7 @@ class Database(ABC):
         self.run("DROP TABLE IF EXISTS bench", f"CREATE TABLE bench ({', '.join(columns)})")
 
     def holds(self, data: Data) -> bool:
-        self.export()
-        return data.matches(f"'{READ_BACK}'", is_ordered=False)
+        return data.matches(self.export(data), is_ordered=False)
 
 
 class Server(Database):
@@ -67,9 +67,6 @@ class Server(Database):
             "sslMode": 0,
         }
         return Table(self.kind, Path(), login=login, settings=settings)
-
-    def export(self) -> None:
-        subprocess.run(self.connectorx(READ_BACK), check=True, stdout=subprocess.DEVNULL)
 
     def connectorx(self, file: Path, **options: object) -> list[str]:
         rows = f"cx.read_sql('{self.uri}', 'SELECT * FROM bench', return_type='arrow', **{options})"
@@ -97,6 +94,10 @@ class Postgres(Server):
     def loading(self, data: Data, table: str = "bench") -> str:
         return f"\\copy {table} FROM '{data.file('csv')}' CSV HEADER"
 
+    def export(self, data: Data) -> str:
+        self.run(f"\\copy bench TO '{READ_BACK}' CSV HEADER")
+        return f"read_csv('{READ_BACK}', {AS_TEXT}, parallel = false)"
+
     def type_of(self, kind: str) -> str:
         return "FLOAT8" if kind == "DOUBLE" else kind
 
@@ -121,6 +122,7 @@ class MySql(Server):
             *("env", f"MYSQL_PWD={self.password}", str(BIN / "mysql"), "--no-defaults"),
             *("--host=127.0.0.1", f"--port={self.port}", f"--user={self.user}", self.database),
             *("--ssl-mode=DISABLED", "--get-server-public-key", "--local-infile"),
+            "--default-character-set=utf8mb4",
             f"--execute=BEGIN; {'; '.join(statements)}; COMMIT",
         ]
 
@@ -140,8 +142,15 @@ class MySql(Server):
             f" ({targets}){f' SET {assignments}' * bool(values)}"
         )
 
+    def export(self, data: Data) -> str:
+        members = ", ".join(f"'{name}', CAST({name} AS char)" for name in data.types)
+        command = self.command(f"SELECT JSON_OBJECT({members}) FROM bench")
+        with READ_BACK.open("w") as file:
+            subprocess.run([*command, "--raw", "--skip-column-names"], check=True, stdout=file)
+        return f"read_ndjson('{READ_BACK}', columns = {dict.fromkeys(data.types, 'VARCHAR')})"
+
     def type_of(self, kind: str) -> str:
-        return {"VARCHAR": "TEXT", "TIMESTAMP": "DATETIME(6)"}.get(kind, kind)
+        return {"VARCHAR": "VARCHAR(1000)", "TIMESTAMP": "DATETIME(6)"}.get(kind, kind)
 
 
 class Embedded(Database):
@@ -167,5 +176,6 @@ class Embedded(Database):
         self.FILE.unlink(missing_ok=True)
         super().create(data, key)
 
-    def export(self) -> None:
-        self.run(f"COPY bench TO '{READ_BACK}'")
+    def export(self, data: Data) -> str:
+        self.run(f"COPY bench TO '{READ_BACK}' (FORMAT parquet)")
+        return f"read_parquet('{READ_BACK}')"
