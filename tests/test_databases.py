@@ -196,7 +196,7 @@ def test_long_values_arrive_whole(db):
 
 def test_text_is_never_cut(db):
     db.create_table("t", "code {text5}")
-    db.load("code\nABCDE\nABCDEFG\n").expect(1, '"code"', "ABCDEFG", "(5)")
+    db.load("code\nABCDE\nABCDEFG\n").expect(1, '"code"', "7 characters", "(5)")
     assert db.rows() == []
 
 

@@ -1,6 +1,7 @@
 #include "copy/row_mapper.h"
 
 #include <fmt/format.h>
+#include <simdutf.h>
 
 #include <algorithm>
 
@@ -132,9 +133,13 @@ Error RowMapper::Explain(const Misfit& misfit) const {
   const std::string_view text =
       ValueText(lane.source.type, lanes_[misfit.lane].source, misfit.flaw.index, scratch);
   auto [problem, remedy] = Diagnose(misfit.flaw.verdict, text, step);
+  std::string value = Quote(text);
+  if (misfit.flaw.verdict == Verdict::kTooLong && lane.source.type.kind == Kind::kString) {
+    value += fmt::format(", of {} characters,", simdutf::count_utf8(text.data(), text.size()));
+  }
   return {.fault = Fault::kBadData,
           .code = "TypeConversionFailure",
-          .message = fmt::format("{} {} {}", Quote(text), problem,
+          .message = fmt::format("{} {} {}", value, problem,
                                  step.declared.empty() ? step.to.Name() : step.declared),
           .remedy = std::move(remedy)};
 }
