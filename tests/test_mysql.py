@@ -126,6 +126,12 @@ def test_a_value_that_it_would_change_is_a_bad_row(db, kind, bad, good):
     assert (run.output["rowsSkipped"], len(db.rows())) == (1, 1)
 
 
+def test_the_keys_of_a_created_table_tell_letter_case_apart(db):
+    upsert = {"writeBehavior": "upsert", "upsertSettings": {"keys": ["k"]}}
+    db.load("k\na\nA\nä\n", sink=upsert | {"tableOption": "autoCreate"}).expect(0)
+    assert db.rows() == [("A",), ("a",), ("ä",)]
+
+
 def test_a_users_backslashes_are_escapes(db):
     assert values(look_up(db, r"SELECT 'a\'b\\' AS v")) == ["a'b\\"]
 

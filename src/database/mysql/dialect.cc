@@ -30,7 +30,7 @@ const Dialect& MySqlDialect() {
                 {Kind::kTimeSpan, "time(6)"}},
       .open_decimal = "decimal(65,30)",
       .most_digits = 65,
-      .key_text = "varchar(255)",
+      .key_text = "varchar(255) COLLATE utf8mb4_bin",  // Or "a" would replace "A" and "ä".
       .create_table = "CREATE TABLE {table} ({columns}) ENGINE = InnoDB CHARACTER SET utf8mb4",
       .create_temporary = "CREATE TEMPORARY TABLE {table} ({columns}) ENGINE = InnoDB",
       .drop_temporary = "DROP TEMPORARY TABLE {table}",
