@@ -49,6 +49,9 @@ struct DatabaseConnector {
   Properties source_settings;  ///< Here and below: beyond those of every database.
   Properties sink_settings;
 
+  /// Looks inside a source's or sink's settings, if they have parts of their own.
+  std::function<Result<>(const Node&)> check_end;
+
   /// Passes the `--live` gate, and reads the credentials.
   std::function<Result<Database>(const DatabaseRequest&)> open;
 };

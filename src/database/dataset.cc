@@ -46,6 +46,7 @@ Result<TableDataset> TableDataset::From(const Dataset& dataset,
 }
 
 Result<> TableDataset::CheckEnd(const Node& settings, std::string_view role) const {
+  if (database.connector->check_end) HAUL_TRY(database.connector->check_end(settings));
   std::vector<std::string> types;
   for (const std::string& end : database.connector->end_types)
     types.push_back(end + std::string(role));
