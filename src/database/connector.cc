@@ -12,13 +12,13 @@ namespace haul {
 std::span<const DatabaseConnector> AllDatabaseConnectors() {
   static const std::vector<DatabaseConnector> kConnectors = [] {
     std::vector<DatabaseConnector> all;
-    // all.append_range(SqlServerConnectors());
+    all.append_range(SqlServerConnectors());
 
     all.append_range(PostgresConnectors());
 
     all.append_range(MySqlConnectors());
 
-    // all.append_range(OdbcConnectors());
+    all.append_range(OdbcConnectors());
     return all;
   }();
   return kConnectors;

@@ -1,0 +1,32 @@
+"""The Odbc connector, through psqlODBC to the PostgreSQL server."""
+
+import os
+from pathlib import Path
+
+from support.databases.postgres import Postgres
+
+
+def psqlodbc():
+    programs = os.environ["HAUL_TEST_PROGRAMS"].split(os.pathsep)[0]
+    return Path(programs).parent / "lib/psqlodbcw.so"
+
+
+class Odbc(Postgres):
+    SERVICE = "Odbc"
+    DATASET = "OdbcTable"
+    SOURCE = "OdbcSource"
+    SINK = "OdbcSink"
+    SCHEME = PASSWORD_VARIABLE = None
+    PARAMETER = "?"
+    PARTITIONED_TABLE = ()
+
+    def service_properties(self, host, port, password):
+        return {
+            "connectionString": f"Driver={psqlodbc()};Server={host};Port={port};Database={self.name}",
+            "authenticationType": "Basic",
+            "userName": self.user,
+            "password": {"type": "SecureString", "value": password},
+        }
+
+    def table_properties(self, name):
+        return {"tableName": f"public.{self.quoted(name)}"}
