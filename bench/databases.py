@@ -25,15 +25,6 @@ def keyed(data: Data, name: str = "keyed", key: str = "i") -> Data:
     return Data(f"{data.name}-{name}", data.rows, [[KEY, "BIGINT", key], *data.columns])
 
 
-def in_whole_seconds(data: Data) -> Data:
-    """connectorx, the only peer for MySQL, drops the rest."""
-    columns = [
-        [name, kind, f"date_trunc('second', {sql})" if kind == "TIMESTAMP" else sql]
-        for name, kind, sql in data.columns
-    ]
-    return Data(f"{data.name}-seconds", data.rows, columns)
-
-
 def load(database: Database, client: str, data: Data, bar: float = 1) -> Case:
     """Each contender must first empty the table."""
 
@@ -134,7 +125,7 @@ PEER_CASES: dict[str, Callable[[Data], Case]] = {
     "postgres-parquet": lambda data: postgres_parquet(data.scaled(2)),
     "upsert-postgres": lambda data: upsert(data.scaled(3)),
     "csv-mysql": lambda data: load(MySql(), "mysql", data.scaled(3)),
-    "mysql-parquet": lambda data: read(MySql(), in_whole_seconds(data.scaled(3)), 1),
+    "mysql-parquet": lambda data: read(MySql(), data.scaled(3), 1),
     "csv-embedded": lambda data: load(Embedded(), "duckdb", data),
 }
 REFUSING: dict[str, Callable[[], Database]] = {

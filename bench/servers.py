@@ -1,4 +1,4 @@
-"""The databases that the benchmark uses. Each has one table, `bench`, and is reached without TLS."""
+"""The benchmark's databases. Each has one table, `bench`, and is reached without TLS."""
 
 import os
 import subprocess
@@ -70,8 +70,13 @@ class Server(Database):
 
     def connectorx(self, file: Path, **options: object) -> list[str]:
         rows = f"cx.read_sql('{self.uri}', 'SELECT * FROM bench', return_type='arrow', **{options})"
-        imports = "import connectorx as cx, pyarrow.parquet as pq"
-        return python(imports, f"pq.write_table({rows}, '{file}')", "CONNECTORX")
+        # It gives a timestamp as a date64, of which Parquet would keep only the day.
+        fields = "[f.with_type(pa.timestamp('ms')) if f.type == 'date64' else f for f in r.schema]"
+        return python(
+            "import connectorx as cx, pyarrow as pa, pyarrow.parquet as pq",
+            f"r = {rows}; pq.write_table(r.cast(pa.schema({fields})), '{file}')",
+            "CONNECTORX",
+        )
 
 
 class Postgres(Server):
@@ -159,7 +164,8 @@ class Embedded(Database):
     FILE = HOME / "local" / "Database.duckdb"
 
     def command(self, *statements: str) -> list[str]:
-        script = f"SET enable_progress_bar = false; BEGIN; {'; '.join(statements)}; COMMIT"
+        start = "SET enable_progress_bar = false; CREATE SCHEMA IF NOT EXISTS dbo; USE dbo"
+        script = f"{start}; BEGIN; {'; '.join(statements)}; COMMIT"
         return python(
             "import duckdb", f"db = duckdb.connect('{self.FILE}'); db.sql({script!r}); db.close()"
         )
