@@ -230,7 +230,7 @@ Result<FileKind> CopyDrafter::FindSinkKind() const {
   const CopyPlace& source = draft_.source.place;
   const bool is_one_file = draft_.sink.place.is_one_file;
   const std::string name = StoreUrl::Shown(arguments_.sink);
-  const FileKind kind = FileKind::Of(is_one_file ? name : "");
+  FileKind kind = FileKind::Of(is_one_file ? name : "");
   if (!kind.type.empty()) return kind;
   const bool keeps_format =
       !is_one_file ||

@@ -21,11 +21,11 @@ struct Scheme {
 };
 
 constexpr auto kSchemes = std::to_array<Scheme>({
-    {"postgresql", "AzurePostgreSql", "PGPASSWORD"},
-    {"postgres", "AzurePostgreSql", "PGPASSWORD"},
-    {"mysql", "AzureMySql", "MYSQL_PWD"},
-    {"sqlserver", "SqlServer", "SQLCMDPASSWORD"},
-    {"odbc", "Odbc", "HAUL_ODBC_PASSWORD"},
+    {.name = "postgresql", .type = "AzurePostgreSql", .password_variable = "PGPASSWORD"},
+    {.name = "postgres", .type = "AzurePostgreSql", .password_variable = "PGPASSWORD"},
+    {.name = "mysql", .type = "AzureMySql", .password_variable = "MYSQL_PWD"},
+    {.name = "sqlserver", .type = "SqlServer", .password_variable = "SQLCMDPASSWORD"},
+    {.name = "odbc", .type = "Odbc", .password_variable = "HAUL_ODBC_PASSWORD"},
 });
 
 const Scheme* SchemeOf(std::string_view text) {

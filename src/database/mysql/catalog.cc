@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 
 #include "base/text.h"
@@ -82,7 +83,7 @@ Result<std::vector<std::string>> MySqlArguments(Connection& connection, const Sq
       "AND routine_type = 'PROCEDURE' ORDER BY ordinal_position",
       Naming(procedure, "specific"));
   const std::vector<TextRow> declared = HAUL_TRY(QueryTexts(connection, query));
-  const auto given_names =
+  auto given_names =
       given | std::views::transform(&Parameter::name) | std::ranges::to<std::vector>();
   if (declared.empty()) return given_names;
 

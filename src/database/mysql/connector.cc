@@ -31,7 +31,7 @@ class Settings {
   Settings(const DatabaseRequest& request, const ConnectionString& text)
       : request_(request), text_(text) {}
 
-  Result<> CheckKeys() const {
+  [[nodiscard]] Result<> CheckKeys() const {
     for (const auto& [key, value] : text_.pairs()) {
       std::string folded = ToLower(key);
       std::erase(folded, ' ');
@@ -43,12 +43,13 @@ class Settings {
     return {};
   }
 
-  Result<std::string> Text(std::string_view key, std::string_view synonym = {}) const {
+  [[nodiscard]] Result<std::string> Text(std::string_view key,
+                                         std::string_view synonym = {}) const {
     return SettingOf(request_, text_, key, {key, synonym});
   }
 
   /// For Node's ways to read numbers, Booleans and choices, and for its errors.
-  Result<Node> Value(std::string_view key, std::string_view synonym = {}) const {
+  [[nodiscard]] Result<Node> Value(std::string_view key, std::string_view synonym = {}) const {
     const std::string text = HAUL_TRY(Text(key, synonym));
     return Node(text.empty() ? Json() : Json(text), request_.properties[key].where());
   }

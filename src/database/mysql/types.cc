@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "base/text.h"
 
@@ -25,42 +26,39 @@ struct Shape {
   std::size_t scale = 0;
 };
 
-struct NamedShape {
-  std::string_view name;
-  Shape shape;
-};
+using NamedType = std::pair<std::string_view, enum_field_types>;
 
-// Any other is spatial, or a vector.
-constexpr auto kShapes = std::to_array<NamedShape>({
-    {"tinyint", {MYSQL_TYPE_TINY}},
-    {"smallint", {MYSQL_TYPE_SHORT}},
-    {"mediumint", {MYSQL_TYPE_INT24}},
-    {"int", {MYSQL_TYPE_LONG}},
-    {"bigint", {MYSQL_TYPE_LONGLONG}},
-    {"bit", {MYSQL_TYPE_BIT}},
-    {"year", {MYSQL_TYPE_YEAR}},
-    {"decimal", {MYSQL_TYPE_NEWDECIMAL}},
-    {"float", {MYSQL_TYPE_FLOAT}},
-    {"double", {MYSQL_TYPE_DOUBLE}},
-    {"date", {MYSQL_TYPE_DATE}},
-    {"time", {MYSQL_TYPE_TIME}},
-    {"datetime", {MYSQL_TYPE_DATETIME}},
-    {"timestamp", {MYSQL_TYPE_TIMESTAMP}},
-    {"char", {MYSQL_TYPE_STRING}},
-    {"varchar", {MYSQL_TYPE_VAR_STRING}},
-    {"binary", {MYSQL_TYPE_STRING, true}},
-    {"varbinary", {MYSQL_TYPE_VAR_STRING, true}},
-    {"tinytext", {MYSQL_TYPE_BLOB}},
-    {"text", {MYSQL_TYPE_BLOB}},
-    {"mediumtext", {MYSQL_TYPE_BLOB}},
-    {"longtext", {MYSQL_TYPE_BLOB}},
-    {"json", {MYSQL_TYPE_JSON}},
-    {"enum", {MYSQL_TYPE_ENUM}},
-    {"set", {MYSQL_TYPE_ENUM}},
+// Any other is a blob, spatial or a vector.
+constexpr auto kTypes = std::to_array<NamedType>({
+    {"tinyint", MYSQL_TYPE_TINY},
+    {"smallint", MYSQL_TYPE_SHORT},
+    {"mediumint", MYSQL_TYPE_INT24},
+    {"int", MYSQL_TYPE_LONG},
+    {"bigint", MYSQL_TYPE_LONGLONG},
+    {"bit", MYSQL_TYPE_BIT},
+    {"year", MYSQL_TYPE_YEAR},
+    {"decimal", MYSQL_TYPE_NEWDECIMAL},
+    {"float", MYSQL_TYPE_FLOAT},
+    {"double", MYSQL_TYPE_DOUBLE},
+    {"date", MYSQL_TYPE_DATE},
+    {"time", MYSQL_TYPE_TIME},
+    {"datetime", MYSQL_TYPE_DATETIME},
+    {"timestamp", MYSQL_TYPE_TIMESTAMP},
+    {"char", MYSQL_TYPE_STRING},
+    {"varchar", MYSQL_TYPE_VAR_STRING},
+    {"binary", MYSQL_TYPE_STRING},
+    {"varbinary", MYSQL_TYPE_VAR_STRING},
+    {"tinytext", MYSQL_TYPE_BLOB},
+    {"text", MYSQL_TYPE_BLOB},
+    {"mediumtext", MYSQL_TYPE_BLOB},
+    {"longtext", MYSQL_TYPE_BLOB},
+    {"json", MYSQL_TYPE_JSON},
+    {"enum", MYSQL_TYPE_ENUM},
+    {"set", MYSQL_TYPE_ENUM},
     // MariaDB's, which it gives and takes as text.
-    {"uuid", {MYSQL_TYPE_ENUM}},
-    {"inet4", {MYSQL_TYPE_ENUM}},
-    {"inet6", {MYSQL_TYPE_ENUM}},
+    {"uuid", MYSQL_TYPE_ENUM},
+    {"inet4", MYSQL_TYPE_ENUM},
+    {"inet6", MYSQL_TYPE_ENUM},
 });
 
 bool IsGuid(const Shape& shape, const MySqlReading& reading) {
@@ -149,7 +147,7 @@ SqlColumn MySqlColumnOf(const MYSQL_FIELD& field, const MySqlReading& reading) {
               .scale = field.decimals};
   if (shape.type == MYSQL_TYPE_NEWDECIMAL) {
     shape.size -= (shape.scale > 0 ? 1 : 0) + (shape.is_unsigned ? 0 : 1);  // Its point and sign.
-  } else if (!shape.is_binary && !IS_NUM(shape.type)) {
+  } else if (!shape.is_binary && shape.type >= MYSQL_TYPE_VAR_STRING) {
     shape.size /= kBytesPerCharacter;
   }
   SqlColumn column = ColumnOf(shape, reading);
@@ -164,8 +162,9 @@ SqlColumn MySqlColumnOf(const MYSQL_FIELD& field, const MySqlReading& reading) {
 
 SqlColumn MySqlColumnOf(std::string_view declared, const MySqlReading& reading) {
   const std::string_view name = declared.substr(0, declared.find_first_of("( "));
-  const auto* const named = std::ranges::find(kShapes, name, &NamedShape::name);
-  Shape shape = named != kShapes.end() ? named->shape : Shape{.is_binary = true};
+  const auto* const named = std::ranges::find(kTypes, name, &NamedType::first);
+  Shape shape{.is_binary = named == kTypes.end() || name.ends_with("binary")};
+  if (named != kTypes.end()) shape.type = named->second;
   std::string_view rest = declared.substr(name.size());
   shape.size = TakeNumber(rest, "(");
   shape.scale = shape.type == MYSQL_TYPE_NEWDECIMAL ? TakeNumber(rest, ",") : shape.size;

@@ -17,7 +17,7 @@ class Table:
 
 
 class Database:
-    """Use it in a `with` statement. A subclass gives the constants, and the first four methods."""
+    """Use it in a `with` statement. A subclass gives the constants, and the first three methods."""
 
     VARIABLE = None  # Holds the server's port, user and password, with spaces between.
     SERVICE = DATASET = SOURCE = SINK = None  # ADF's type names.
@@ -91,7 +91,13 @@ class Database:
 
     def service_properties(self, host, port, password):
         """The linked service's typeProperties. Tests vary the arguments."""
-        raise NotImplementedError
+        return {
+            "server": host,
+            "port": port,
+            "database": self.name,
+            "username": self.user,
+            "password": {"type": "SecureString", "value": password},
+        }
 
     def locate(self, variable):
         port, self.user, self.password = variable.split()

@@ -62,15 +62,6 @@ class MySql(Database):
         self.end_sessions()
         self.execute(f"DROP DATABASE {self.name}")
 
-    def service_properties(self, host, port, password):
-        return {
-            "server": host,
-            "port": port,
-            "database": self.name,
-            "username": self.user,
-            "password": {"type": "SecureString", "value": password},
-        }
-
     def table_properties(self, name):
         return {"tableName": self.quoted(name)}
 

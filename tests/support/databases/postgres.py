@@ -39,15 +39,6 @@ class Postgres(Database):
     def drop(self):
         self._administer(f"DROP DATABASE {self.name} WITH (FORCE)")
 
-    def service_properties(self, host, port, password):
-        return {
-            "server": host,
-            "port": port,
-            "database": self.name,
-            "username": self.user,
-            "password": {"type": "SecureString", "value": password},
-        }
-
     def table_properties(self, name):
         return {"schema": "public", "table": name}
 
