@@ -16,7 +16,7 @@ class Odbc(Postgres):
     DATASET = "OdbcTable"
     SOURCE = "OdbcSource"
     SINK = "OdbcSink"
-    SCHEME = PASSWORD_VARIABLE = None
+    PASSWORD_VARIABLE = "HAUL_ODBC_PASSWORD"
     PARAMETER = "?"
     PARTITIONED_TABLE = ()
 
@@ -27,6 +27,10 @@ class Odbc(Postgres):
             "userName": self.user,
             "password": {"type": "SecureString", "value": password},
         }
+
+    def url(self, table=""):
+        place = f"Server={self.host}&Port={self.port}&Database={self.name}"
+        return f"odbc://{self.user}@/{table}?Driver={psqlodbc()}&{place}"
 
     def table_properties(self, name):
         return {"tableName": f"public.{self.quoted(name)}"}

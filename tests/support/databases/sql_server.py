@@ -21,6 +21,7 @@ class SqlServer(Database):
     DATASET = "SqlServerTable"
     SOURCE = "SqlServerSource"
     SINK = "SqlServerSink"
+    SCHEME, PASSWORD_VARIABLE = "sqlserver", "SQLCMDPASSWORD"
     QUERY = "sqlReaderQuery"
     QUOTES = "[]"
     TYPES = Database.TYPES | {
@@ -69,6 +70,9 @@ class SqlServer(Database):
             "password": {"type": "SecureString", "value": password},
             "trustServerCertificate": True,
         }
+
+    def url(self, table=""):
+        return super().url(table) + "?trustServerCertificate=true"
 
     def table_properties(self, name):
         return {"schema": "dbo", "table": name}
