@@ -11,9 +11,10 @@ endif()
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${src}/base/*.cc ${src}/types/*.cc ${src}/expr/*.cc
      ${src}/format/avro/*.cc ${src}/format/delimited/*.cc ${src}/format/excel/*.cc
-     ${src}/format/json/*.cc)
+     ${src}/format/json/*.cc ${src}/database/tsql/*.cc)
 list(FILTER sources EXCLUDE REGEX "(_test|_writer|_encoder|/shaping|/connector)\\.cc$")
-foreach(name factory/node format/reader format/value_builder store/compress store/content
+foreach(name database/connection database/dialect database/query database/table
+        factory/node format/reader format/value_builder store/compress store/content
         store/decoded_content store/decompress store/descriptor store/encoding store/path store/tar
         store/temporary_file store/zip_reader store/zip_writer)
   list(APPEND sources ${src}/${name}.cc)

@@ -23,6 +23,7 @@ from typing import Any
 import fastavro
 import pyarrow as pa
 
+from support.tsql_cases import every_case
 from support.workbooks import record, xls
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -155,10 +156,16 @@ def values() -> Iterator[bytes]:
                 yield bytes([kind, 0]) + (text if "\0" in text else "\0" + text).encode()
 
 
+def scripts() -> Iterator[bytes]:
+    for case in every_case():
+        yield case.script.encode()
+
+
 SEEDS = {
     "container": containers,
     "delimited": delimited,
     "json": json_records,
+    "tsql": scripts,
     "value": values,
     "workbook": workbooks,
 }

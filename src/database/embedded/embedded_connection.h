@@ -12,12 +12,13 @@ class EmbeddedConnection : public Connection {
  public:
   explicit EmbeddedConnection(std::unique_ptr<Session> session) : session_(std::move(session)) {}
 
-  /// Every transaction reads from a snapshot.
-  Result<> Begin(Isolation /*isolation*/, const std::string& /*snapshot*/) final {
-    return NextCall().Begin();
+  /// Every transaction reads from a snapshot. Only a source asks for an isolation.
+  Result<> Begin(Isolation isolation, const std::string& /*snapshot*/) final {
+    return isolation == Isolation::kDefault ? NextCall().Begin() : NextCall().BeginReading();
   }
 
   Result<> Commit() final {
+    NextCall();
     do {
       HAUL_TRY(session_->Commit());
     } while (session_->depth() > 0);
@@ -48,5 +49,8 @@ class EmbeddedConnection : public Connection {
 /// Speaks DuckDB's own SQL, which stands in for that of all servers but SQL Server.
 std::unique_ptr<EmbeddedConnection> PlainConnection(std::unique_ptr<Session> session);
 const Dialect& PlainDialect();
+
+std::unique_ptr<EmbeddedConnection> TsqlConnection(std::unique_ptr<Session> session);
+const Dialect& TsqlDialect();
 
 }  // namespace haul::embedded

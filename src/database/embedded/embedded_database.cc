@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include <fstream>
-#include <mutex>
-#include <sstream>
+#include <algorithm>
+#include <atomic>
 
 #include "database/connector.h"
 #include "database/embedded/embedded_connection.h"
 #include "database/query.h"
+#include "database/script_file.h"
 
 namespace haul {
 namespace {
@@ -19,17 +19,16 @@ using embedded::Session;
 constexpr std::int64_t kFormatVersion = 1;
 
 Result<std::unique_ptr<EmbeddedConnection>> Connect(const std::shared_ptr<DatabaseFile>& file) {
-  return PlainConnection(HAUL_TRY(Session::Open(file)));
+  std::unique_ptr<Session> session = HAUL_TRY(Session::Open(file));
+  if (embedded::SpeaksTsql(file->engine)) return TsqlConnection(std::move(session));
+  return PlainConnection(std::move(session));
 }
 
 Result<> RunFile(Connection& connection, const std::filesystem::path& path) {
   std::error_code ignored;
   if (!std::filesystem::exists(path, ignored)) return {};
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) return Fail(SqlError("", "the file cannot be read"));
-  std::ostringstream script;
-  script << file.rdbuf();
-  const std::unique_ptr<Results> results = HAUL_TRY(connection.RunScript(script.str(), {}));
+  const std::string script = HAUL_TRY(ReadScriptFile(path));
+  const std::unique_ptr<Results> results = HAUL_TRY(connection.RunScript(script, {}));
   HAUL_TRY(Drain(*results));
   return {};
 }
@@ -74,7 +73,8 @@ Database EmbeddedDatabase(const std::filesystem::path& file,
   // Keeps the file open from one connection to the next.
   const auto kept = std::make_shared<std::atomic<std::shared_ptr<DatabaseFile>>>();
   return {.place = file.string(),
-          .dialect = &embedded::PlainDialect(),
+          .dialect =
+              embedded::SpeaksTsql(engine) ? &embedded::TsqlDialect() : &embedded::PlainDialect(),
           .connect = [=](const Cancellation& cancellation) -> Result<std::unique_ptr<Connection>> {
             const std::shared_ptr<DatabaseFile> opened = HAUL_TRY(embedded::OpenDatabaseFile(
                 file, engine, cancellation, std::bind_back(Prepare, first_script)));

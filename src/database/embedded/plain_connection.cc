@@ -116,7 +116,6 @@ class Plain final : public EmbeddedConnection {
                    .message = "the local stand-in for this database has no output parameters"});
     }
     const Engine engine = session().file().engine;
-    if (SpeaksTsql(engine)) return RunAll(sql, parameters, tsql::Quoting::kSqlServer);
     return RunAll(sql, parameters,
                   engine == Engine::kMySql ? tsql::Quoting::kMySql : tsql::Quoting::kStandard);
   }

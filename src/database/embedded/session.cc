@@ -13,6 +13,13 @@ Error Doomed() {
   return SqlError("", "a statement has failed, so the transaction can only be rolled back");
 }
 
+/// Leaves out what DuckDB adds to a message: the user has not written the SQL that it shows.
+void Tidy(std::string& message) {
+  message.erase(std::min(message.size(), message.find("\n\n")));
+  constexpr std::string_view kRaised = "Invalid Input Error: ";
+  if (message.starts_with(kRaised)) message.erase(0, kRaised.size());
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Session>> Session::Open(std::shared_ptr<DatabaseFile> file) {
@@ -28,6 +35,7 @@ Result<T> Session::Watch(Result<T> result) {
   if (result) return result;
   Doom();
   HAUL_TRY(CheckInterrupt());
+  if (SpeaksTsql(file_->engine)) Tidy(result.error().message);
   return result;
 }
 
@@ -53,22 +61,29 @@ Result<> Session::Append(const std::string& schema, const std::string& table,
 }
 
 Result<std::vector<TextRow>> Session::Texts(const std::string& query) {
+  std::vector<TextRow> rows;
+  HAUL_TRY(EachText(query, [&](TextRow row) { rows.push_back(std::move(row)); }));
+  return rows;
+}
+
+Result<> Session::EachText(const std::string& query, const std::function<void(TextRow)>& take) {
   const auto reader =
       HAUL_TRY(Query(fmt::format("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM ({})", query)));
-  std::vector<TextRow> rows;
   while (const auto batch = HAUL_TRY(Fetch(*reader))) {
     for (std::int64_t i = 0; i < batch->num_rows(); ++i) {
-      TextRow& row = rows.emplace_back();
+      TextRow row;
       for (const auto& column : batch->columns()) {
         row.emplace_back(static_cast<const arrow::StringArray&>(*column)[i]);
       }
+      take(std::move(row));
     }
   }
-  return rows;
+  return {};
 }
 
 Result<> Session::Begin() {
   if (depth_ == 0) {
+    is_reading_ = false;
     others_version_ = file_->catalog_version;
     HAUL_TRY(Execute("BEGIN"));
   }
@@ -76,17 +91,17 @@ Result<> Session::Begin() {
   return {};
 }
 
+Result<> Session::BeginReading() {
+  HAUL_TRY(Begin());
+  is_reading_ = depth_ == 1;
+  return {};
+}
+
 Result<> Session::Commit() {
   if (depth_ == 0) return Fail(SqlError("", "there is no transaction to commit"));
   if (is_doomed_) return Fail(Doomed());
-  if (depth_ > 1) {
-    --depth_;
-    return {};
-  }
+  if (depth_ > 1) return --depth_ == 1 && is_reading_ && has_turn_ ? Restart(false) : Result<>();
   const Result<> finished = Finish();
-  if (finished && has_turn_ && has_defined_) ++file_->catalog_version;
-  if (finished) has_defined_ = false;
-  EndTurn();
   depth_ = 0;
   is_doomed_ = false;
   return finished;
@@ -95,7 +110,24 @@ Result<> Session::Commit() {
 Result<> Session::Finish() {
   // DuckDB takes COMMIT for ROLLBACK once it has aborted a transaction, but refuses a query.
   HAUL_TRY(Watch(duck_->Execute("SELECT 1; COMMIT")));
+  if (std::exchange(has_defined_, false) && has_turn_) {
+    ++file_->catalog_version;
+    ++own_versions_;
+  }
+  EndTurn();
   return {};
+}
+
+Result<> Session::Restart(bool waits_for_turn) {
+  HAUL_TRY(Finish());
+  Result<> waited;
+  while (waits_for_turn && waited && !has_turn_) {
+    has_turn_ = file_->turn_to_write.try_acquire_for(std::chrono::milliseconds(20));
+    waited = CheckInterrupt();
+  }
+  others_version_ = file_->catalog_version;
+  HAUL_TRY(Watch(duck_->Execute("BEGIN")));
+  return waited;
 }
 
 void Session::Rollback() {
@@ -130,18 +162,9 @@ void Session::EndTurn() {
 
 Result<> Session::TakeTurn() {
   if (is_doomed_) return Fail(Doomed());
-  if (has_turn_ || depth_ == 0) return {};
+  if (has_turn_ || depth_ <= (is_reading_ ? 1 : 0)) return {};
   // Its snapshot may be old by now, and holds no change but to temporary tables.
-  HAUL_TRY(Finish());
-  has_defined_ = false;
-  Result<> waited;
-  while (waited && !has_turn_) {
-    has_turn_ = file_->turn_to_write.try_acquire_for(std::chrono::milliseconds(20));
-    waited = CheckInterrupt();
-  }
-  others_version_ = file_->catalog_version;
-  HAUL_TRY(Watch(duck_->Execute("BEGIN")));
-  return waited;
+  return Restart(true);
 }
 
 Result<> Session::Change(bool is_temporary, const std::function<Result<>()>& work) {
@@ -156,7 +179,7 @@ Result<> Session::Change(bool is_temporary, const std::function<Result<>()>& wor
 
 std::int64_t Session::CatalogVersion() {
   if (depth_ == 0) others_version_ = file_->catalog_version;
-  return others_version_ + undone_definitions_;
+  return others_version_ - own_versions_ + undone_definitions_;
 }
 
 void Session::Interrupt() {

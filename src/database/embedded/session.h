@@ -37,9 +37,14 @@ class Session {
 
   /// Values as DuckDB spells them.
   Result<std::vector<TextRow>> Texts(const std::string& query);
+  Result<> EachText(const std::string& query, const std::function<void(TextRow)>& take);
 
   /// Transactions nest, and only the outermost commits.
   Result<> Begin();
+
+  /// For a source, whose sink may be waiting for its turn: what it changes commits at once.
+  Result<> BeginReading();
+
   Result<> Commit();
   void Rollback();
   void Abandon();  ///< Leaves the innermost, and dooms those around it.
@@ -67,6 +72,7 @@ class Session {
   template <typename T>
   Result<T> Watch(Result<T> result);
   Result<> Finish();
+  Result<> Restart(bool waits_for_turn);
   void Doom();
   void Undo();
   void EndTurn();
@@ -76,9 +82,11 @@ class Session {
   std::atomic<bool> is_interrupted_ = false;
   int depth_ = 0;
   bool is_doomed_ = false;
+  bool is_reading_ = false;
   bool has_turn_ = false;
   bool has_defined_ = false;
   std::int64_t others_version_ = 0;  // Of the file's catalog, when the transaction began.
+  std::int64_t own_versions_ = 0;    // Those that this connection has committed.
   std::int64_t undone_definitions_ = 0;
 };
 
