@@ -95,7 +95,12 @@ Result<> CopyLog::FileFailedCopy(const SourceFile& source, const Error& error) {
 
 Result<> CopyLog::FileFailed(const SourceFile& source, const Error& error,
                              std::int64_t bytes_read) {
-  if (!copy_.tolerance.SkipsFile(error)) return FileFailedCopy(source, error);
+  return copy_.tolerance.SkipsFile(error) ? FileSkipped(source, error, bytes_read)
+                                          : FileFailedCopy(source, error);
+}
+
+Result<> CopyLog::FileSkipped(const SourceFile& source, const Error& error,
+                              std::int64_t bytes_read) {
   const bool is_inconsistent = NoteInconsistency(error, Verification::Inconsistency::kSkipped);
   ++report_.files_read;
   ++report_.files_skipped;

@@ -41,6 +41,7 @@ class CopyLog {
 
   /// Skips the file if the copy tolerates the error; otherwise as above.
   Result<> FileFailed(const SourceFile& source, const Error& error, std::int64_t bytes_read = 0);
+  Result<> FileSkipped(const SourceFile& source, const Error& error, std::int64_t bytes_read = 0);
 
   /// Those that a database has refused come after all others, and are kept in files of their own.
   Result<> RowsSkipped(const SourceFile& source, const Rejects& rejects, bool are_refused = false);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "copy/table_format.h"
+#include "copy/warehouse/settings.h"
 #include "database/load/sink.h"
 #include "database/read/result_rows.h"
 #include "store/spooled_store.h"
@@ -41,7 +42,9 @@ Result<Sink> ReadDatabaseSink(const Dataset& dataset, const Node& settings,
       HAUL_TRY(TableDataset::From(dataset, surroundings.connectors.databases, surroundings));
   const DatabaseConnector& connector = *table.database.connector;
   HAUL_TRY(table.CheckEnd(settings, "Sink"));
-  HAUL_TRY(settings.Check(common + DatabaseSink::Settings() + connector.sink_settings));
+  const Properties of_pool =
+      connector.engine == Engine::kSqlPool ? warehouse::Settings::Keys() : Properties();
+  HAUL_TRY(settings.Check(common + DatabaseSink::Settings() + connector.sink_settings + of_pool));
   const auto sink =
       std::make_shared<const DatabaseSink>(HAUL_TRY(DatabaseSink::From(table, settings)));
   return Sink{.store_type = std::string(connector.service_type),
@@ -68,7 +71,7 @@ void OpenDatabaseSource(CopyDefinition& copy, const Cancellation& cancellation) 
   // And to find the rows that a database has refused, a copy reads its source again.
   const DatabaseSink* sink = copy.sink.database.get();
   const bool spools =
-      sink != nullptr && (copy.tolerance.incompatible_rows ||
+      sink != nullptr && ((copy.tolerance.incompatible_rows && !copy.warehousing) ||
                           sink->dataset.database.place == source.dataset.database.place);
   Open(copy.source, std::move(source), spools, cancellation);
 }

@@ -9,6 +9,7 @@
 #include "copy/database_ends.h"
 #include "copy/ends.h"
 #include "copy/projection.h"
+#include "copy/warehouse/warehousing.h"
 #include "factory/legacy.h"
 
 namespace haul {
@@ -158,10 +159,9 @@ Result<> CheckRowCopy(CopyDefinition& copy) {
 Properties CopyProperties() {
   return {.used = {"source", "sink", "translator", "validateDataConsistency",
                    "enableSkipIncompatibleRow", "redirectIncompatibleRowSettings", "skipErrorFile",
-                   "logSettings", "logStorageSettings", "parallelCopies", "preserve"},
-          // Staging changes nothing between two file stores.
-          .cosmetic = {"dataIntegrationUnits", "cloudDataMovementUnits", "enableStaging",
-                       "stagingSettings"},
+                   "logSettings", "logStorageSettings", "parallelCopies", "preserve",
+                   "enableStaging", "stagingSettings"},
+          .cosmetic = {"dataIntegrationUnits", "cloudDataMovementUnits"},
           .unsupported = {"preserveRules"}};
 }
 
@@ -200,6 +200,7 @@ Result<CopyDefinition> CopyDefinition::From(const Node& activity, const Node& in
   if (!copy.is_as_is) {
     HAUL_TRY(CheckRowCopy(copy));
     HAUL_TRY(Project(copy));
+    if (LoadsPool(copy)) HAUL_TRY(ChoosePoolRoute(from, surroundings, copy));
   } else if (copy.source.compression.IsSameKind(copy.sink.compression)) {
     copy.source.compression = copy.sink.compression = {};
   }

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "copy/definition.h"
+#include "copy/warehouse/warehousing.h"
 #include "types/calendar.h"
 #include "types/time_text.h"
 
@@ -49,26 +50,54 @@ Json VerificationFigures(const Verification& verification, bool is_as_is) {
   return figures;
 }
 
-Json ExecutionDetails(const CopyReport& report, const CopyDefinition& copy) {
-  const std::int64_t duration = WholeSeconds(report.duration);
-  const std::int64_t working = WholeSeconds(report.duration - report.listing_duration);
+/// A copy has one, or two if it is staged.
+struct Leg {
+  std::string source;
+  std::string sink;
+  std::chrono::system_clock::time_point start;
+  std::chrono::duration<double> duration{};
+  std::chrono::duration<double> listing_duration{};
+  bool has_failed = false;
+};
+
+Json DetailsOf(const Leg& leg, std::size_t parallel_copies) {
+  const std::int64_t duration = WholeSeconds(leg.duration);
+  const std::int64_t working = WholeSeconds(leg.duration - leg.listing_duration);
   const auto stage = [](const std::string& type, std::int64_t seconds) {
     return Json{{"type", type}, {"workingDuration", seconds}};
   };
-  const Json stages = {
-      {"listingSource", stage(copy.source.store_type, WholeSeconds(report.listing_duration))},
-      {"readingFromSource", stage(copy.source.store_type, working)},
-      {"writingToSink", stage(copy.sink.store_type, working)}};
-  return {{"source", {{"type", copy.source.store_type}}},
-          {"sink", {{"type", copy.sink.store_type}}},
-          {"status", report.error ? "Failed" : "Succeeded"},
-          {"start", IsoTimestamp(ToMoment(report.start))},
+  const Json stages = {{"listingSource", stage(leg.source, WholeSeconds(leg.listing_duration))},
+                       {"readingFromSource", stage(leg.source, working)},
+                       {"writingToSink", stage(leg.sink, working)}};
+  return {{"source", {{"type", leg.source}}},
+          {"sink", {{"type", leg.sink}}},
+          {"status", leg.has_failed ? "Failed" : "Succeeded"},
+          {"start", IsoTimestamp(ToMoment(leg.start))},
           {"duration", duration},
-          {"usedParallelCopies", report.parallel_copies},
+          {"usedParallelCopies", parallel_copies},
           {"profile",
            {{"queue", {{"status", "Completed"}, {"duration", 0}}},
             {"transfer", {{"status", "Completed"}, {"duration", duration}, {"details", stages}}}}},
           {"detailedDurations", {{"queuingDuration", 0}, {"transferDuration", duration}}}};
+}
+
+Json ExecutionDetails(const CopyReport& report, const CopyDefinition& copy) {
+  Leg first = {.source = copy.source.store_type,
+               .sink = copy.sink.store_type,
+               .start = report.start,
+               .duration = report.duration,
+               .listing_duration = report.listing_duration,
+               .has_failed = report.error.has_value()};
+  if (copy.warehousing && copy.warehousing->stage) first.sink = copy.warehousing->stage->store_type;
+  if (!report.staging_duration) return Json::array({DetailsOf(first, report.parallel_copies)});
+  first.duration = *report.staging_duration;
+  const Leg second = {
+      .source = first.sink,
+      .sink = copy.sink.store_type,
+      .start = report.start + std::chrono::floor<std::chrono::microseconds>(first.duration),
+      .duration = report.duration - first.duration,
+      .has_failed = std::exchange(first.has_failed, false)};
+  return Json::array({DetailsOf(first, report.parallel_copies), DetailsOf(second, 1)});
 }
 
 Json OwnFields(const CopyReport& report, const CopyDefinition& copy) {
@@ -119,7 +148,9 @@ Json OutputOf(const CopyReport& report, const CopyDefinition& copy) {
   Json output = {{"dataRead", report.bytes_read}, {"dataWritten", report.bytes_written}};
   if (!copy.source.is_table) output["filesRead"] = report.files_read;
   if (!copy.sink.is_table) output["filesWritten"] = report.files_written;
-  if (copy.input["skipErrorFile"].exists()) output["filesSkipped"] = report.files_skipped;
+  if (copy.input["skipErrorFile"].exists() || report.files_skipped > 0) {
+    output["filesSkipped"] = report.files_skipped;
+  }
   output["sourcePeakConnections"] = report.parallel_copies;
   output["sinkPeakConnections"] = copy.is_as_is ? report.parallel_copies : 1;
   if (!copy.is_as_is) {
@@ -141,8 +172,13 @@ Json OutputOf(const CopyReport& report, const CopyDefinition& copy) {
                                 {"Category", 5}});
   }
   output["effectiveIntegrationRuntime"] = "haul";
+  if (LoadsPool(copy)) {
+    output["sqlDwPolyBase"] =
+        copy.warehousing && copy.warehousing->settings.method == warehouse::Method::kPolyBase;
+  }
+  if (copy.warehousing) output["usedDataIntegrationUnits"] = 2;
   output["usedParallelCopies"] = report.parallel_copies;
-  output["executionDetails"] = Json::array({ExecutionDetails(report, copy)});
+  output["executionDetails"] = ExecutionDetails(report, copy);
   output["dataConsistencyVerification"] = VerificationResult(report.verification);
   output["durationInQueue"] = {{"integrationRuntimeQueue", 0}};
   output["haul"] = OwnFields(report, copy);

@@ -44,6 +44,7 @@ struct CopyReport {
   std::chrono::system_clock::time_point start = std::chrono::system_clock::now();
   std::chrono::duration<double> duration{};
   std::chrono::duration<double> listing_duration{};
+  std::optional<std::chrono::duration<double>> staging_duration;  ///< Once a pool has its file.
   std::size_t parallel_copies = 1;
 
   std::int64_t bytes_read = 0;

@@ -52,10 +52,18 @@ struct Route {
     std::string declared;  ///< If it fits values to a database's column, that one's type.
   };
 
+  /// What becomes of NULL after the last step.
+  struct NullRule {
+    std::shared_ptr<const void> value;  ///< One, as a Column holds it, that takes its place.
+    std::size_t value_size = 0;
+    Error refusal;  ///< Without that, why it spoils its row.
+  };
+
   struct Lane {
     ColumnOrigin origin;  ///< For a file's column, its index is among `requests`.
     Field source;
     std::vector<Step> steps;
+    std::optional<NullRule> for_null;
   };
 
   /// Columns of `sink` that are not among `columns` are NULL.

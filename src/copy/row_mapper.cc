@@ -93,6 +93,9 @@ std::span<const RowMapper::Misfit> RowMapper::Map(const Batch& batch, Batch& map
       column.nested = nullptr;
       if (!flaws_.empty()) NoteFlaws(i, step);
     }
+    if (const auto& rule = route_.lanes[i].for_null; rule && column.has_nulls()) {
+      ApplyNullRule(i, *rule, column);
+    }
   }
   // A day-first date stands for its row, since no setting may let it be skipped.
   std::ranges::stable_sort(misfits_, {}, [](const Misfit& misfit) {
@@ -118,6 +121,28 @@ void RowMapper::NoteFlaws(std::size_t lane, std::size_t step) {
   flaws_.clear();
 }
 
+void RowMapper::ApplyNullRule(std::size_t lane, const Route::NullRule& rule, Column& column) {
+  const std::size_t rows = column.present.size();
+  if (!rule.value) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (column.present[row] != 0) continue;
+      misfits_.push_back({.row = row, .lane = lane, .step = lanes_[lane].buffers.size()});
+    }
+    return;
+  }
+  ColumnBuffer& filled = lanes_[lane].filled;
+  const std::size_t size = rule.value_size;
+  char* to = filled.Start<char>(rows * size);
+  const char* from = static_cast<const char*>(column.data);
+  for (const std::uint8_t is_present : column.present) {
+    std::memcpy(to, is_present != 0 ? from : rule.value.get(), size);
+    from += is_present * size;
+    to += size;
+  }
+  std::fill_n(filled.present.Resize(rows), rows, 1);
+  column = filled.View(rows);
+}
+
 void RowMapper::CountTruncated(std::map<std::string, std::int64_t>& counts) const {
   for (const Misfit& value : truncated_) {
     if (!std::ranges::binary_search(misfits_, value.row, {}, &Misfit::row)) {
@@ -128,6 +153,7 @@ void RowMapper::CountTruncated(std::map<std::string, std::int64_t>& counts) cons
 
 Error RowMapper::Explain(const Misfit& misfit) const {
   const Route::Lane& lane = route_.lanes[misfit.lane];
+  if (lane.for_null && misfit.step == lane.steps.size()) return lane.for_null->refusal;
   const Route::Step& step = lane.steps[misfit.step];
   ColumnBuffer scratch;
   const std::string_view text =

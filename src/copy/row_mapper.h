@@ -18,7 +18,7 @@ class RowMapper {
   struct Misfit {
     std::size_t row;
     std::size_t lane;
-    std::size_t step;
+    std::size_t step;  ///< Past the last, for a NULL.
     Flaw flaw;
   };
 
@@ -42,9 +42,11 @@ class RowMapper {
     std::optional<ConstantColumn> constant;
     Column source;
     std::vector<ColumnBuffer> buffers;  // One for each step.
+    ColumnBuffer filled;
   };
 
   void NoteFlaws(std::size_t lane, std::size_t step);
+  void ApplyNullRule(std::size_t lane, const Route::NullRule& rule, Column& column);
 
   const Route& route_;
   bool allows_truncation_;

@@ -7,16 +7,29 @@
 #include "base/text.h"
 
 namespace haul {
+namespace {
+
+FileFailure Logged(CopyLog& log) {
+  return [&log](const SourceFile& file, const Error& error) { return log.FileFailed(file, error); };
+}
+
+}  // namespace
+
+Result<Inventory> InventoryOf(std::vector<SourceFile> files, const CopyDefinition& copy,
+                              const CopyContext& context, CopyLog& log) {
+  return TakeInventory(*copy.source.store, *copy.source.format, std::move(files), context,
+                       Logged(log), {.makes_row_groups = copy.sink.format->has_row_groups()});
+}
 
 Result<Plan> PlanRows(std::vector<SourceFile> files, const CopyDefinition& copy,
                       const CopyContext& context, Namer& namer, CopyLog& log, CopyReport& report) {
-  const FileFailure on_failure = [&](const SourceFile& file, const Error& error) {
-    return log.FileFailed(file, error);
-  };
-  Inventory inventory =
-      HAUL_TRY(TakeInventory(*copy.source.store, *copy.source.format, std::move(files), context,
-                             on_failure, {.makes_row_groups = copy.sink.format->has_row_groups()}));
-  Plan plan = HAUL_TRY(PlanCopy(std::move(inventory), copy, context, namer, on_failure));
+  Inventory inventory = HAUL_TRY(InventoryOf(std::move(files), copy, context, log));
+  return PlanRows(std::move(inventory), copy, context, namer, log, report);
+}
+
+Result<Plan> PlanRows(Inventory inventory, const CopyDefinition& copy, const CopyContext& context,
+                      Namer& namer, CopyLog& log, CopyReport& report) {
+  Plan plan = HAUL_TRY(PlanCopy(std::move(inventory), copy, context, namer, Logged(log)));
   for (const std::string& warning : plan.warnings) report.Warn(warning);
   report.parallel_copies = std::clamp(plan.units.size(), 1UZ, context.workers.size());
   return plan;

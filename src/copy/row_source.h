@@ -10,6 +10,11 @@
 
 namespace haul {
 
+Result<Inventory> InventoryOf(std::vector<SourceFile> files, const CopyDefinition& copy,
+                              const CopyContext& context, CopyLog& log);
+
+Result<Plan> PlanRows(Inventory inventory, const CopyDefinition& copy, const CopyContext& context,
+                      Namer& namer, CopyLog& log, CopyReport& report);
 Result<Plan> PlanRows(std::vector<SourceFile> files, const CopyDefinition& copy,
                       const CopyContext& context, Namer& namer, CopyLog& log, CopyReport& report);
 

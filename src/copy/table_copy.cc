@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "copy/row_source.h"
 #include "copy/table_format.h"
+#include "copy/warehouse/pool_load.h"
 #include "database/load/table_load.h"
 
 namespace haul {
@@ -27,15 +28,18 @@ class TableCopy {
         report_(report) {}
 
   Result<> Run(std::vector<SourceFile> files) {
-    report_.load_method = sink_.procedure ? "stored procedure" : "bulk insert";
+    report_.load_method = sink_.procedure ? "stored procedure" : LoadMethodOf(copy_);
     report_.verification.is_unsupported = copy_.verifies && sink_.procedure;
     TableLoad::Options options{.verifies = copy_.verifies && !sink_.procedure,
                                .may_be_repeat = Appends() && resume_.earlier_run_id()};
     if (copy_.tolerance.incompatible_rows)
       options.refuse = std::bind_front(&TableCopy::Refuse, this);
+    if (copy_.warehousing) pool_.emplace(copy_, context_, log_, report_).Adjust(options);
     load_ = HAUL_TRY(TableLoad::Begin(sink_, options, context_.cancellation));
     const Result<> loaded = Load(std::move(files), options.verifies);
     for (const std::string& warning : load_->warnings()) report_.Warn(warning);
+    load_.reset();
+    if (pool_) pool_->CleanUp();
     report_.rows_read = total_.rows_read;
     return loaded;
   }
@@ -44,17 +48,30 @@ class TableCopy {
   [[nodiscard]] bool Appends() const { return !sink_.upsert && !sink_.procedure; }
 
   Result<> Load(std::vector<SourceFile> files, bool verifies) {
-    copy_.sink.format = TableFormat([this](const Schema& schema) -> Result<SqlColumns> {
-      return columns_ = HAUL_TRY(load_->Prepare(schema));
-    });
-    Namer namer(copy_, context_.run.activity_run_id, files);
-    plan_ = HAUL_TRY(PlanRows(std::move(files), copy_, context_, namer, log_, report_));
-    if (!columns_.empty()) HAUL_TRY(SendRows());
+    HAUL_TRY(pool_ ? SendThrough(*pool_, std::move(files)) : SendInBulk(std::move(files)));
     HAUL_TRY(load_->Apply());
     if (!refusals_.empty()) HAUL_TRY(LogRefusals());
     if (verifies) HAUL_TRY(Verify());
     HAUL_TRY(Commit());
     return Report();
+  }
+
+  Result<> SendInBulk(std::vector<SourceFile> files) {
+    copy_.sink.format = TableFormat([this](const Schema& schema) -> Result<SqlColumns> {
+      return columns_ = HAUL_TRY(load_->Prepare(schema));
+    });
+    Namer namer(copy_, context_.run.activity_run_id, files);
+    plan_ = HAUL_TRY(PlanRows(std::move(files), copy_, context_, namer, log_, report_));
+    return columns_.empty() ? Result<>() : SendRows();
+  }
+
+  Result<> SendThrough(warehouse::PoolLoad& pool, std::vector<SourceFile> files) {
+    const warehouse::PoolLoad::Sent sent = HAUL_TRY(pool.Send(std::move(files), *load_, plan_));
+    columns_ = sent.columns;
+    total_ = sent.receipt;
+    rows_sent_ = sent.rows;
+    bytes_sent_ = sent.bytes;
+    return {};
   }
 
   Result<> Read(const Pass& pass, const std::function<Result<>(const Part&)>& take) {
@@ -169,6 +186,7 @@ class TableCopy {
   CopyLog& log_;
   CopyReport& report_;
   std::unique_ptr<TableLoad> load_;
+  std::optional<warehouse::PoolLoad> pool_;
   SqlColumns columns_;
   Plan plan_;
   Receipt total_;

@@ -44,10 +44,19 @@ TableLoad::TableLoad(const DatabaseSink& sink, Options options, std::unique_ptr<
               .locks_table = sink.locks_table,
               .procedure = sink.procedure ? &*sink.procedure : nullptr} {}
 
+Result<> TableLoad::Open() {
+  if (dialect_.rolls_back_definitions) HAUL_TRY(BeginTransaction());
+  return HAUL_TRY(MustScriptComeFirst()) ? RunScript() : Result<>();
+}
+
+Result<std::optional<SqlTable>> TableLoad::LookAtTable() {
+  return Watch(
+      [&] { return Open().and_then([&] { return connection_.Describe(target_.table); }); });
+}
+
 Result<SqlColumns> TableLoad::Prepare(const Schema& schema) {
   return Watch([&]() -> Result<SqlColumns> {
-    if (dialect_.rolls_back_definitions) HAUL_TRY(BeginTransaction());
-    if (HAUL_TRY(MustScriptComeFirst())) HAUL_TRY(RunScript());
+    HAUL_TRY(Open());
     if (schema.empty()) return SqlColumns();
     HAUL_TRY(FindTable(schema));
     target_.columns = HAUL_TRY(MatchColumns(schema, table_, warnings_));
@@ -215,8 +224,13 @@ void TableLoad::Count(const Batch& batch) {
     sums_->ForEachRow(batch, [&](std::uint64_t sum) { ++row_counts_[sum]; });
 }
 
-Result<std::int64_t> TableLoad::Fill(const Filler& fill, const Checksums& expected) {
-  sent_ += expected;
+std::span<const Batch> TableLoad::Expect(const Buffer& packed) {
+  const std::span<const Batch> batches = unpacker_->Unpack(packed);
+  for (const Batch& batch : batches) Count(batch);
+  return batches;
+}
+
+Result<std::int64_t> TableLoad::Fill(const Filler& fill) {
   return Watch(
       [&] { return StartRows().and_then([&] { return fill(connection_, destination()); }); });
 }

@@ -37,6 +37,9 @@ class TableLoad {
 
   TableLoad(const DatabaseSink& sink, Options options, std::unique_ptr<Session> session);
 
+  /// The table as Prepare() will find it. Only one who needs that to name its fields calls this.
+  Result<std::optional<SqlTable>> LookAtTable();
+
   /// Runs `preCopyScript` unless that must wait, and creates the table if it may. Returns the
   /// column that each field goes to. Without fields, the load has no rows.
   Result<SqlColumns> Prepare(const Schema& schema);
@@ -44,8 +47,11 @@ class TableLoad {
   /// Batches of those columns, from Pack(), whose values FitterFor() has passed.
   Result<> Add(const Buffer& packed);
 
-  /// `expected` has the checksums of its rows, by sums(), if the load verifies.
-  Result<std::int64_t> Fill(const Filler& fill, const Checksums& expected = {});
+  /// Notes rows that Fill() will load, for Verify() and IsRepeat(). Returns them, until the next
+  /// call.
+  std::span<const Batch> Expect(const Buffer& packed);
+
+  Result<std::int64_t> Fill(const Filler& fill);
 
   /// Ends the rows, and takes them from the interim table if there is one.
   Result<> Apply();
@@ -72,6 +78,7 @@ class TableLoad {
   template <typename Calls>
   auto Watch(const Calls& calls, const TimeLimit& limit = {}) -> decltype(calls());
 
+  Result<> Open();
   Result<bool> MustScriptComeFirst();
   Result<> BeginTransaction();
   Result<> RunScript();

@@ -23,6 +23,7 @@ struct Dialect {
   bool has_header = false;
   std::int64_t skip_lines = 0;
   bool skips_empty_rows = false;  ///< Those whose fields are all blank, such as `,,`.
+  bool pads_short_rows = true;    ///< If not, they are bad rows.
 
   /// Whether rows end in line ends. CR LF then ends a row whichever of them is named.
   [[nodiscard]] bool has_lines() const {

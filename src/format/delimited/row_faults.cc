@@ -50,6 +50,11 @@ Error TooManyFields(std::size_t fields, std::size_t width, std::string_view text
               : "A value that holds the delimiter needs quotes: check quoteChar and escapeChar."};
 }
 
+Error TooFewFields(std::size_t fields, std::size_t width, std::string_view text) {
+  return BadText(fmt::format("the row has {} of {} fields: {}", fields, width, Quote(text)),
+                 "Give it a delimiter for each field that is empty.");
+}
+
 Error CutOff(std::size_t fields, std::size_t width, std::string_view text) {
   return BadText(fmt::format("the last row has {} of {} fields and no line end: {}", fields, width,
                              Quote(text)),

@@ -13,6 +13,7 @@ namespace haul::delimited {
 /// `flaw` is Tokens::kTextAfterQuote or Tokens::kUnclosedQuote.
 Error BrokenQuote(std::uint32_t flaw, std::string_view text, const Dialect& dialect);
 Error TooManyFields(std::size_t fields, std::size_t width, std::string_view text);
+Error TooFewFields(std::size_t fields, std::size_t width, std::string_view text);
 Error CutOff(std::size_t fields, std::size_t width, std::string_view text);
 Error NotUtf8(std::string_view text);
 

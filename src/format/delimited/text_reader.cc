@@ -171,6 +171,9 @@ class TextSliceReader final : public SliceReader {
     if (row.is_broken()) return BrokenQuote(row.fields, text, dialect_);
     if (row.fields > width_) return TooManyFields(row.fields, width_, text);
     if (row.fields < width_ && cursor_->IsCutOffAt(end)) return CutOff(row.fields, width_, text);
+    if (row.fields < width_ && !dialect_.pads_short_rows) {
+      return TooFewFields(row.fields, width_, text);
+    }
     return std::nullopt;
   }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "copy/ends.h"
+#include "copy/warehouse/warehousing.h"
 #include "factory/legacy.h"
 #include "pipeline/activities/kinds.h"
 #include "pipeline/secrecy.h"
@@ -35,6 +36,7 @@ std::string FiguresOf(const CopyReport& report, const CopyDefinition& copy) {
   add(report.files_deleted, "source file", "deleted");
   add(report.rows_skipped, "row", "skipped");
   add(report.files_skipped, "file", "skipped");
+  if (copy.warehousing) figures.push_back("by " + report.load_method);
   if (report.verification.has_run) figures.emplace_back("verified");
   return fmt::format("{}", fmt::join(figures, ", "));
 }
@@ -80,6 +82,11 @@ std::vector<Effect> EffectsOf(const CopyDefinition& copy) {
   const std::string path = JoinPath(sink.folder, sink.file_name.empty() ? "*" : sink.file_name);
   std::vector<Effect> effects = {{.verb = Verb::kReads, .object = source},
                                  {.verb = Verb::kWrites, .object = sink.store->Describe(path)}};
+  if (LoadsPool(copy)) effects.back().object += ", by " + LoadMethodOf(copy);
+  if (copy.warehousing && copy.warehousing->stage) {
+    const Warehousing::Stage& stage = *copy.warehousing->stage;
+    effects.emplace_back(Verb::kWrites, "a staged file in " + stage.store->Describe(stage.folder));
+  }
   for (const std::optional<LogPlace>& log : {copy.log.place, copy.log.redirect}) {
     if (log) effects.emplace_back(Verb::kWrites, "logs in " + log->store->Describe(log->folder));
   }
