@@ -40,6 +40,7 @@ def entity(name, plural, attributes, lookups=(), keys=None):
 
 ENTITIES = {
     "account": entity("account", "accounts", [attribute("name", "String")]),
+    "businessunit": entity("businessunit", "businessunits", [attribute("name", "String")]),
     "team": entity("team", "teams", []),
     "contact": entity(
         "contact",
