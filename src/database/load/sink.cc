@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "database/embedded/untranslated.h"
 #include "database/lexer.h"
 #include "database/procedure.h"
 
@@ -54,6 +55,7 @@ Properties DatabaseSink::Settings() {
 Result<DatabaseSink> DatabaseSink::From(TableDataset dataset, const Node& settings) {
   DatabaseSink sink{.dataset = std::move(dataset)};
   sink.pre_copy_script = Trim(HAUL_TRY(settings["preCopyScript"].TextOr("")));
+  WarnOfUntranslated(settings["preCopyScript"], sink.dataset.database);
   sink.creates_table = HAUL_TRY(settings["tableOption"].Choice({"none", "autoCreate"})) == 1;
   sink.batch_rows = HAUL_TRY(settings["writeBatchSize"].IntegerOr(0, 0));
   sink.batch_time_limit.property = "writeBatchTimeout";

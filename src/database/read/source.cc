@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "database/embedded/untranslated.h"
 #include "database/lexer.h"
 #include "database/read/partitions.h"
 
@@ -48,6 +49,7 @@ Result<DatabaseSource> DatabaseSource::From(TableDataset dataset, const Node& se
     if (settings[key].IsSet()) query = settings[key];
   }
   source.query = Trim(query.is_unknown() ? ToText(query.json()) : HAUL_TRY(query.TextOr("")));
+  if (!HasPartitionHook(source.query)) WarnOfUntranslated(query, source.dataset.database);
   if (const Node name = settings["sqlReaderStoredProcedureName"]; name.IsSet()) {
     if (!source.query.empty() && !settings.is_unknown())
       return name.Invalid("it cannot stand beside a query");

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "copy/ends.h"
 #include "copy/staged_texts.h"
+#include "database/embedded/untranslated.h"
 #include "database/procedure.h"
 #include "database/query.h"
 #include "database/recast.h"
@@ -132,6 +133,7 @@ Result<Task> PrepareScript(const Request& request) {
   script.database = HAUL_TRY(DatabaseOf(request));
   for (const Node& block : HAUL_TRY(properties["scripts"].Elements())) {
     script.blocks.push_back(HAUL_TRY(ReadBlock(block)));
+    WarnOfUntranslated(block["text"], script.database);
   }
   script.time_limit.duration =
       HAUL_TRY(TimeoutOr(properties["scriptBlockExecutionTimeout"], std::chrono::hours(2)));
