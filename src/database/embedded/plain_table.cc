@@ -58,6 +58,8 @@ Result<std::optional<PlainTable>> FindIn(Session& session, const std::string& sc
   table.described.columns = HAUL_TRY(ColumnsOf(*fields));
   for (auto&& [column, row] : std::views::zip(table.described.columns, rows)) {
     column.declared = row[0].value_or("");
+    // It takes any offset, and gives UTC.
+    if (column.declared == "TIMESTAMP WITH TIME ZONE") column.type.kind = Kind::kDateTimeOffset;
     column.is_nullable = row[1] == "true";
     column.has_default = row[2].has_value();
     column.is_respelt = column.type.kind == Kind::kString && column.declared != "VARCHAR";

@@ -133,7 +133,8 @@ Result<Data> ToData(const Column& column, const SqlColumn& described) {
       }
       return Micros(column, arrow::timestamp(arrow::TimeUnit::MICRO));
     case Kind::kDateTimeOffset:
-      return WithOffsets(column);
+      if (described.declared.starts_with("datetimeoffset")) return WithOffsets(column);
+      return Micros(column, arrow::timestamp(arrow::TimeUnit::MICRO, "UTC"));
     default:
       return Plain<std::int64_t, std::int64_t>(column, arrow::int64());
   }
