@@ -1,4 +1,4 @@
-"""What the Odbc connector has beyond the conformance suite, and the databases that go through it."""
+"""What Odbc has beyond the conformance suite, and the databases that go through it."""
 
 import pytest
 
@@ -54,7 +54,7 @@ def test_sizes_that_a_driver_makes_up_cut_nothing(db, work):
     ]
 
 
-@pytest.mark.parametrize("size", [4095, 4096, 4097, 8192])
+@pytest.mark.parametrize("size", [16383, 16384, 16385, 32768])
 def test_a_value_may_end_where_a_piece_does(db, work, size):
     query = f"SELECT repeat('x', {size - 1}) || '🚚' AS a, repeat('y', {size}) AS b"
     look_up(work, "Odbc", db.service()["typeProperties"], query)

@@ -145,6 +145,14 @@ def test_a_created_table_keeps_the_types_of_its_source(db):
     assert db.query(types.format("u")) == db.query(types.format("t"))
 
 
+def test_odd_names_stay_as_they_are(db):
+    table, names = "a.b'; --", ["Unit Price", "select", "it's", "Größe", "{x}?"]
+    db.work.put({"a.csv": ",".join(names) + "\n1,2,3,4,5\n"})
+    for sink in [{}, {"writeBehavior": "upsert", "upsertSettings": {"keys": ["it's"]}}]:
+        db.copy(TEXT, Table(table), sink=sink | {"tableOption": "autoCreate"}, **VERIFIED).expect(0)
+    assert (db.column_names(table), db.rows(table)) == (names, [tuple("12345")])
+
+
 # Bulk copy.
 
 
@@ -195,10 +203,12 @@ def test_a_pool_is_loaded_without_savepoints_or_tables_in_its_transaction(db):
 
 # Procedures.
 
+LINES = "id int, note nvarchar(max), total money, seen datetime, spare int"
+
 
 def through_procedure(db, body, text, **sink):
     db.execute(
-        "CREATE TYPE dbo.lines AS TABLE (id int, note nvarchar(max), total money, seen datetime, spare int)",
+        f"CREATE TYPE dbo.lines AS TABLE ({LINES})",
         f"CREATE PROCEDURE dbo.take @tag varchar(9), @rows dbo.lines READONLY AS {body}",
     )
     sink |= {
@@ -211,10 +221,9 @@ def through_procedure(db, body, text, **sink):
 
 
 def test_a_procedure_gets_the_rows_as_a_table(db):
-    db.create_table(
-        "t", "id int, note nvarchar(max), total money, seen datetime, spare int, tag varchar(9)"
-    )
-    text = f'note,id,total,seen\n{LONG},1,-0.0001,2025-06-01 08:30:00.003\n"",2,NULL,NULL\nNULL,3,NULL,NULL\n'
+    db.create_table("t", LINES + ", tag varchar(9)")
+    text = f"note,id,total,seen\n{LONG},1,-0.0001,2025-06-01 08:30:00.003\n"
+    text += '"",2,NULL,NULL\nNULL,3,NULL,NULL\n'
     through_procedure(db, "INSERT INTO t SELECT *, @tag FROM @rows", text).expect(0)
     assert db.rows() == [
         (1, LONG, Decimal("-0.0001"), dt.datetime(2025, 6, 1, 8, 30, 0, 3000), None, "it's"),
@@ -303,7 +312,8 @@ def test_a_parameter_s_name_is_not_sql(db):
 
 
 def test_a_connection_string_is_read(db, work):
-    text = f"Data Source=tcp:{db.host},{db.port};Initial Catalog={db.name};User ID={db.user};Pooling=False"
+    text = f"Data Source=tcp:{db.host},{db.port};Initial Catalog={db.name}"
+    text += f";User ID={db.user};Pooling=False"
     password = {"type": "SecureString", "value": db.password}
     for properties in [
         {"connectionString": f"{text};PWD='{db.password}'"},

@@ -2,9 +2,10 @@
 
 // ODBC, with the extensions for SQL Server that FreeTDS and Microsoft's driver number alike.
 
+#include <cstddef>  // odbcss.h uses NULL.
+// In this order, as each needs those before it.
 #include <sql.h>
 #include <sqlext.h>
-// This one needs the types above.
 #define TDSODBC_BCP
 #include <odbcss.h>
 

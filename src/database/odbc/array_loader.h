@@ -49,9 +49,10 @@ class InsertLoader final : public ArrayLoader {
  public:
   InsertLoader(Link& link, const Dialect& dialect, const LoadTarget& target);
 
- private:
+ protected:
   Result<> Send(std::size_t rows) override;
 
+ private:
   Statement statement_;
   std::string sql_;  // Empty once it is prepared.
 };

@@ -1,6 +1,7 @@
 #include "database/odbc/description.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace haul::odbc {
 namespace {
@@ -59,7 +60,7 @@ SqlColumn ColumnOf(const Description& description) {
     case SQL_DECIMAL:
     case SQL_NUMERIC:
       if (description.size <= kMaxPrecision && digits >= 0 &&
-          digits <= static_cast<int>(description.size)) {
+          std::cmp_less_equal(digits, description.size)) {
         column.type.precision = static_cast<int>(description.size);
         column.type.scale = digits;
       }

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t kBatchBytes = 256 << 10;
 constexpr std::size_t kLongestBound = 8000;
-constexpr std::size_t kLeastPiece = 8 << 10;
+// FreeTDS gives a sql_variant only in one piece, of up to 16,000 digits.
+constexpr std::size_t kLeastPiece = 32 << 10;
 
 struct Layout {
   SQLSMALLINT c_type;
@@ -99,7 +100,7 @@ Result<bool> RowReader::Next(Batch& batch) {
   for (Slot& slot : slots_) slot.decoder.Clear();
   batch.rows = 0;
   for (std::size_t bytes = 0; bytes < kBatchBytes / 2 && !is_at_end_;) {
-    is_at_end_ = !HAUL_TRY(statement_.Check(SQLFetch(statement_.get())));
+    is_at_end_ = !HAUL_TRY(statement_.HasData(SQLFetch(statement_.get())));
     if (is_at_end_) break;
     batch.rows += fetched_;
     for (std::size_t i = 0; i < slots_.size(); ++i) {
@@ -145,7 +146,7 @@ Result<std::size_t> RowReader::TakeInPieces(std::size_t index) {
     const SQLRETURN code =
         SQLGetData(statement_.get(), static_cast<SQLUSMALLINT>(index + 1), slot.c_type,
                    value.Room(room + terminator), static_cast<SQLLEN>(room + terminator), &rest);
-    if (!HAUL_TRY(statement_.Check(code))) break;
+    if (!HAUL_TRY(statement_.HasData(code))) break;
     if (rest == SQL_NULL_DATA) {
       slot.decoder.Null();
       return 0;

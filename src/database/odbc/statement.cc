@@ -20,7 +20,7 @@ bool IsLasting(const Diagnostic& diagnostic) {
 
 }  // namespace
 
-Result<bool> Statement::Examine(SQLRETURN code) {
+Result<> Statement::Examine(SQLRETURN code) {
   // A result that was cancelled between two calls may seem to end as usual.
   if (link_.is_interrupted()) return Interrupted();
   std::vector<Diagnostic> diagnostics = link_.Diagnose(handle_);
@@ -33,7 +33,7 @@ Result<bool> Statement::Examine(SQLRETURN code) {
   for (Diagnostic& diagnostic : diagnostics) {
     if (diagnostic.state != "01004") messages_.push_back(std::move(diagnostic.message));
   }
-  return code != SQL_NO_DATA;
+  return {};
 }
 
 void Statement::AwaitEnd() {
@@ -50,22 +50,21 @@ void Statement::AwaitEnd() {
 Result<> Statement::Execute(std::string_view sql) {
   if (link_.is_interrupted()) return Interrupted();
   std::u16string text = Utf16Of(sql);
-  HAUL_TRY(Examine(SQLExecDirectW(get(), Wide(text), SQL_NTS)));
-  return {};
+  return Examine(SQLExecDirectW(get(), Wide(text), SQL_NTS));
 }
 
 Result<> Statement::Prepare(std::string_view sql) {
   std::u16string text = Utf16Of(sql);
-  HAUL_TRY(Check(SQLPrepareW(get(), Wide(text), SQL_NTS)));
-  return {};
+  return Check(SQLPrepareW(get(), Wide(text), SQL_NTS));
 }
 
-Result<> Statement::ExecutePrepared() {
-  HAUL_TRY(Examine(SQLExecute(get())));
-  return {};
-}
+Result<> Statement::ExecutePrepared() { return Examine(SQLExecute(get())); }
 
-Result<bool> Statement::Advance() { return Examine(SQLMoreResults(get())); }
+Result<bool> Statement::Advance() {
+  const SQLRETURN code = SQLMoreResults(get());
+  HAUL_TRY(Examine(code));
+  return code != SQL_NO_DATA;
+}
 
 Result<> Statement::SkipResults() {
   while (HAUL_TRY(Advance())) {

@@ -20,8 +20,11 @@ class Statement {
   [[nodiscard]] SQLHSTMT get() const { return handle_.get(); }
   [[nodiscard]] const Link& link() const { return link_; }
 
-  /// For any call on it. False for SQL_NO_DATA.
-  Result<bool> Check(SQLRETURN code) { return code == SQL_SUCCESS ? true : Examine(code); }
+  // For any call on it.
+  Result<> Check(SQLRETURN code) { return code == SQL_SUCCESS ? Result<>() : Examine(code); }
+  Result<bool> HasData(SQLRETURN code) {
+    return Check(code).transform([=] { return code != SQL_NO_DATA; });
+  }
 
   Result<> Execute(std::string_view sql);
   Result<> Prepare(std::string_view sql);
@@ -41,7 +44,7 @@ class Statement {
 
  private:
   /// Goes by the diagnostics: FreeTDS reports success for a call in which some rows failed.
-  Result<bool> Examine(SQLRETURN code);
+  Result<> Examine(SQLRETURN code);
 
   /// A batch goes on after an error. Abandoning it would stop it at some point that varies.
   void AwaitEnd();

@@ -110,7 +110,7 @@ class ProcedureLoader final : public odbc::ArrayLoader {
     return ArrayLoader::Add(whole);
   }
 
- private:
+ protected:
   Result<> Send(std::size_t rows) override {
     odbc::Statement statement(link_);
     HAUL_TRY(arguments_.Bind(statement));
@@ -130,7 +130,8 @@ class ProcedureLoader final : public odbc::ArrayLoader {
     return statement.SkipResults();
   }
 
-  Result<bool> SetSchema(odbc::Statement& statement, SQLUSMALLINT number) const {
+ private:
+  Result<> SetSchema(odbc::Statement& statement, SQLUSMALLINT number) const {
     constexpr SQLSMALLINT kSchemaName = 1226;  // SQL_CA_SS_SCHEMA_NAME
     SQLHDESC parameters = SQL_NULL_HDESC;
     SQLGetStmtAttrW(statement.get(), SQL_ATTR_IMP_PARAM_DESC, static_cast<void*>(&parameters), 0,
@@ -142,7 +143,7 @@ class ProcedureLoader final : public odbc::ArrayLoader {
   }
 
   /// While a table parameter has the focus, what is bound are its columns.
-  static Result<bool> Focus(odbc::Statement& statement, SQLUSMALLINT number) {
+  static Result<> Focus(odbc::Statement& statement, SQLUSMALLINT number) {
     return statement.Check(SQLSetStmtAttrW(statement.get(), SQL_SOPT_SS_PARAM_FOCUS,
                                            odbc::Attribute(number), SQL_IS_INTEGER));
   }

@@ -107,6 +107,11 @@ SqlColumn StageFor(const SqlColumn& target, std::size_t index) {
   return column;
 }
 
+SqlColumns WithPlace(SqlColumns columns) {
+  columns.push_back({.name = "place", .type = {.kind = Kind::kInt64}, .is_identity = true});
+  return columns;
+}
+
 /// Fills a temporary table, and inserts from that. Then the other columns get their defaults.
 class StagedLoader final : public Loader {
  public:
@@ -125,7 +130,7 @@ class StagedLoader final : public Loader {
   StagedLoader(const LoadTools& tools, const LoadTarget& target, const LoadTarget& stage)
       : connection_(tools.connection),
         identity_(connection_, target),
-        rows_(tools, stage, stage.columns),
+        rows_(tools, stage, WithPlace(stage.columns)),
         drop_("DROP TABLE " + stage.table.name) {
     const Dialect& dialect = connection_.dialect();
     // An identity column of the target numbers the rows in this order.

@@ -21,8 +21,9 @@ class Odbc(Postgres):
     PARTITIONED_TABLE = ()
 
     def service_properties(self, host, port, password):
+        text = f"Driver={psqlodbc()};Server={host};Port={port};Database={self.name}"
         return {
-            "connectionString": f"Driver={psqlodbc()};Server={host};Port={port};Database={self.name}",
+            "connectionString": text,
             "authenticationType": "Basic",
             "userName": self.user,
             "password": {"type": "SecureString", "value": password},

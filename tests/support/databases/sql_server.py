@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import pyodbc
@@ -15,14 +16,26 @@ pyodbc.pooling = False
 pyodbc.native_uuid = True
 
 
+def literal(value):
+    if value is None:
+        return "NULL"
+    if isinstance(value, bytes):
+        return "0x" + value.hex()
+    if isinstance(value, float):
+        return f"{value:.17e}"
+    if isinstance(value, int | Decimal):
+        return f"{Decimal(value):f}"
+    return "N'" + str(value).replace("'", "''") + "'"
+
+
 class SqlServer(Database):
     VARIABLE = "HAUL_TEST_SQL_SERVER"
     SERVICE = "SqlServer"
     DATASET = "SqlServerTable"
     SOURCE = "SqlServerSource"
     SINK = "SqlServerSink"
-    SCHEME, PASSWORD_VARIABLE = "sqlserver", "SQLCMDPASSWORD"
     QUERY = "sqlReaderQuery"
+    SCHEME, PASSWORD_VARIABLE = "sqlserver", "SQLCMDPASSWORD"
     QUOTES = "[]"
     TYPES = Database.TYPES | {
         "boolean": "bit",
@@ -41,6 +54,8 @@ class SqlServer(Database):
         """CREATE TRIGGER changes ON t AFTER INSERT AS
            BEGIN SET NOCOUNT ON; UPDATE t SET amount = 20 WHERE amount = 20.25 END""",
     )
+
+    DEVIATIONS = {"test_odd_names_stay_as_they_are": "Babelfish takes no ] in a name"}
 
     def connect(self, database=None):
         return pyodbc.connect(
@@ -71,11 +86,16 @@ class SqlServer(Database):
             "trustServerCertificate": True,
         }
 
+    def table_properties(self, name):
+        return {"schema": "dbo", "table": name}
+
     def url(self, table=""):
         return super().url(table) + "?trustServerCertificate=true"
 
-    def table_properties(self, name):
-        return {"schema": "dbo", "table": name}
+    def insert(self, table, rows):
+        """By literals: Babelfish does not tell pyodbc the type of a NULL."""
+        values = (", ".join(map(literal, row)) for row in rows)
+        self.execute(*(f"INSERT INTO {self.quoted(table)} VALUES ({row})" for row in values))
 
     def end_sessions(self):
         sessions = f"SELECT spid FROM sys.sysprocesses WHERE dbid = DB_ID('{self.name}')"
