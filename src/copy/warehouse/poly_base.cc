@@ -47,10 +47,10 @@ struct ObjectKind {
 
 /// Each may depend on those after it.
 constexpr auto kObjectKinds = std::to_array<ObjectKind>({
-    {"EXTERNAL TABLE", "external_tables", "SCHEMA_NAME(schema_id)"},
-    {"EXTERNAL FILE FORMAT", "external_file_formats"},
-    {"EXTERNAL DATA SOURCE", "external_data_sources"},
-    {"DATABASE SCOPED CREDENTIAL", "database_scoped_credentials"},
+    {.name = "EXTERNAL TABLE", .catalog = "external_tables", .schema = "SCHEMA_NAME(schema_id)"},
+    {.name = "EXTERNAL FILE FORMAT", .catalog = "external_file_formats"},
+    {.name = "EXTERNAL DATA SOURCE", .catalog = "external_data_sources"},
+    {.name = "DATABASE SCOPED CREDENTIAL", .catalog = "database_scoped_credentials"},
 });
 
 }  // namespace

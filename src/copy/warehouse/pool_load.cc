@@ -56,7 +56,7 @@ Result<PoolLoad::Sent> PoolLoad::Send(std::vector<SourceFile> files, TableLoad& 
                     CheckPolyBaseLimits(sent_.columns, load.table(), report_.warnings)));
   }
   HAUL_TRY(AddNullRules(sent_.columns, copy_, plan, report_.warnings));
-  HAUL_TRY(route_.stage ? SendStaged(plan, load) : SendDirect(plan, load));
+  HAUL_TRY(route_.stage ? SendStaged(*route_.stage, plan, load) : SendDirect(plan, load));
   return sent_;
 }
 
@@ -148,8 +148,7 @@ Result<> PoolLoad::SendDirect(const Plan& plan, TableLoad& load) {
   return AccountFor(rows);
 }
 
-Result<> PoolLoad::SendStaged(const Plan& plan, TableLoad& load) {
-  const Warehousing::Stage& stage = *route_.stage;
+Result<> PoolLoad::SendStaged(const Warehousing::Stage& stage, const Plan& plan, TableLoad& load) {
   StagingArea& area = area_.emplace(*stage.store, *stage.cleaner, stage.folder);
   StagedFileWriter writer =
       HAUL_TRY(StagedFileWriter::Open(HAUL_TRY(area.Create()), sent_.columns));

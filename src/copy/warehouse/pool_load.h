@@ -46,7 +46,7 @@ class PoolLoad {
   Result<Plan> MakePlan(std::vector<SourceFile> files, TableLoad& load);
   Result<> ReadSource(const Plan& plan, const Take& take);
   Result<> SendDirect(const Plan& plan, TableLoad& load);
-  Result<> SendStaged(const Plan& plan, TableLoad& load);
+  Result<> SendStaged(const Warehousing::Stage& stage, const Plan& plan, TableLoad& load);
   Result<> AccountFor(std::int64_t rows_loaded);
   [[nodiscard]] std::string SourcePath() const;
 

@@ -24,10 +24,10 @@ Result<std::int64_t> InsertFrom(const SqlName& external, const ExternalLoad& fil
                                    ? fmt::format(fmt::runtime(pattern), fmt::arg("table", table))
                                    : "");
   };
-  HAUL_TRY(set(dialect.identity_on));
+  std::ignore = HAUL_TRY(set(dialect.identity_on));
   const std::int64_t rows =
       HAUL_TRY(Execute(connection, InsertFromExternal(table, external, files)));
-  HAUL_TRY(set(dialect.identity_off));
+  std::ignore = HAUL_TRY(set(dialect.identity_off));
   return rows;
 }
 
@@ -78,7 +78,8 @@ Result<std::int64_t> RealPool::Send(TableLoad& load, ExternalLoad& files) {
     external.name = objects_.emplace().name();
     Session& session = load.session();
     for (const std::string& statement : CreateExternalObjects(external, files)) {
-      HAUL_TRY(session.Watch({}, [&] { return Execute(session.connection(), statement); }));
+      std::ignore =
+          HAUL_TRY(session.Watch({}, [&] { return Execute(session.connection(), statement); }));
     }
   }
   return load.Fill([&](Connection& connection, const LoadTarget& target) {

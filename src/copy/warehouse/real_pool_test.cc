@@ -316,6 +316,7 @@ TEST_F(RealPoolTest, PolyBaseOfText) {
                "rejectValue": 10.5, "rejectSampleValue": 500, "useTypeDefault": true}}})",
            R"({"quoteChar": "", "escapeChar": "", "columnDelimiter": "\t\t"})"),
       (Statements{
+          // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): long statements are split.
           "CREATE DATABASE SCOPED CREDENTIAL [X] WITH IDENTITY = 'Storage Account Key', SECRET = "
           "'c2VjcmV0a2V5'",
           "CREATE EXTERNAL DATA SOURCE [X] WITH (TYPE = HADOOP, "

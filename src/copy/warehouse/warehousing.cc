@@ -88,7 +88,7 @@ class Router {
   }
 
   /// Microsoft's sample of a staged COPY has the settings without the flag.
-  Result<bool> Stages(bool can_go_direct) const {
+  [[nodiscard]] Result<bool> Stages(bool can_go_direct) const {
     const Node flag = copy_.input["enableStaging"];
     return flag.BooleanOr(!can_go_direct && copy_.input["stagingSettings"].IsSet());
   }
@@ -104,8 +104,11 @@ class Router {
     HAUL_TRY(CheckStagingStore(defined, method_, given["linkedServiceName"], copy_.warnings));
 
     static const AttemptCancellation kNever;
-    const Access steadfast = {around.factory, around.bindings, around.scope, around.secrets,
-                              kNever};
+    const Access steadfast = {.factory = around.factory,
+                              .bindings = around.bindings,
+                              .scope = around.scope,
+                              .secrets = around.secrets,
+                              .cancellation = kNever};
     Warehousing::Stage& stage = plan_.stage.emplace(defined.type);
     stage.store = HAUL_TRY(BindStore(service, around.connectors.stores, around)).store;
     stage.cleaner = HAUL_TRY(BindStore(service, around.connectors.stores, steadfast)).store;
