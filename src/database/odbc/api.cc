@@ -23,9 +23,9 @@ void AssignUtf8(std::u16string_view text, std::string& utf8) {
   });
 }
 
-std::string Utf8Of(std::u16string_view text) {
+std::string TextIn(std::u16string_view buffer) {
   std::string utf8;
-  AssignUtf8(text, utf8);
+  AssignUtf8(buffer.substr(0, buffer.find(u'\0')), utf8);
   return utf8;
 }
 

@@ -22,7 +22,9 @@ std::u16string Utf16Of(std::string_view text);
 
 /// Half of a surrogate pair becomes U+FFFD, as it does when .NET writes it.
 void AssignUtf8(std::u16string_view text, std::string& utf8);
-std::string Utf8Of(std::u16string_view text);
+
+/// What a driver has put in `buffer`, up to its zero.
+std::string TextIn(std::u16string_view buffer);
 
 inline SQLWCHAR* Wide(std::u16string& text) { return reinterpret_cast<SQLWCHAR*>(text.data()); }
 

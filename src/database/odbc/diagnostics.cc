@@ -39,9 +39,8 @@ std::vector<Diagnostic> DiagnosticsOf(const Handle& handle) {
                                       Wide(text), kLongest, &size))) {
       break;
     }
-    diagnostics.push_back({.state = Utf8Of(state),
-                           .number = number,
-                           .message = WithoutSenders(Utf8Of(text.c_str()))});
+    diagnostics.push_back(
+        {.state = TextIn(state), .number = number, .message = WithoutSenders(TextIn(text))});
   }
   return diagnostics;
 }

@@ -104,7 +104,7 @@ std::string Link::Info(SQLUSMALLINT key) const {
   constexpr SQLSMALLINT kLongest = 256;
   std::u16string text(kLongest, u'\0');
   SQLGetInfoW(handle_.get(), key, text.data(), kLongest * sizeof(char16_t), nullptr);
-  return Utf8Of(text.c_str());
+  return TextIn(text);
 }
 
 void Link::Watch(SQLHSTMT statement) {

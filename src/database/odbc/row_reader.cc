@@ -1,6 +1,7 @@
 #include "database/odbc/row_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 
@@ -152,7 +153,7 @@ Result<std::size_t> RowReader::TakeInPieces(std::size_t index) {
       return 0;
     }
     // FreeTDS may fill the room, and count only that, when there is more.
-    is_whole = rest >= 0 && (static_cast<std::size_t>(rest) < room || code == SQL_SUCCESS);
+    is_whole = rest >= 0 && (std::cmp_less(rest, room) || code == SQL_SUCCESS);
     value.SetEnd(value.end() + (is_whole ? std::min(static_cast<std::size_t>(rest), room) : room));
   }
   slot.decoder.Add(View(value));

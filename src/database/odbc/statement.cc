@@ -91,7 +91,7 @@ Result<std::vector<Description>> Statement::Describe() {
     SQLSMALLINT nullable = 0;
     HAUL_TRY(Check(SQLDescribeColW(get(), ++number, Wide(text), kLongestName, nullptr,
                                    &column.sql_type, &size, &digits, &nullable)));
-    column.name = Utf8Of(text.c_str());
+    column.name = TextIn(text);
     column.size = size > INT32_MAX ? 0 : size;
     column.fraction_digits = digits;
     column.is_nullable = nullable != SQL_NO_NULLS;
@@ -100,7 +100,7 @@ Result<std::vector<Description>> Statement::Describe() {
     text[0] = u'\0';
     SQLColAttributeW(get(), number, SQL_DESC_TYPE_NAME, text.data(), kLongestName, nullptr,
                      nullptr);
-    column.type_name = ToLower(Utf8Of(text.c_str()));
+    column.type_name = ToLower(TextIn(text));
   }
   return descriptions;
 }

@@ -110,7 +110,7 @@ class TdsConnection final : public Connection {
 
  private:
   Result<> Do(std::string_view sql) {
-    HAUL_TRY(Execute(*this, sql));
+    std::ignore = HAUL_TRY(Execute(*this, sql));
     return {};
   }
 

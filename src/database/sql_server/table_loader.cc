@@ -30,8 +30,8 @@ class IdentityInsert {
   Result<> Set(bool is_on) {
     if (table_.empty() || std::exchange(is_on_, is_on) == is_on) return {};
     const Dialect& dialect = connection_.dialect();
-    HAUL_TRY(Execute(connection_,
-                     fmt::format(fmt::runtime(is_on ? dialect.identity_on : dialect.identity_off),
+    std::ignore = HAUL_TRY(Execute(
+        connection_, fmt::format(fmt::runtime(is_on ? dialect.identity_on : dialect.identity_off),
                                  fmt::arg("table", table_))));
     return {};
   }
@@ -122,8 +122,9 @@ class StagedLoader final : public Loader {
       const SqlColumn& staged = stage.columns.emplace_back(StageFor(column, stage.columns.size()));
       definitions += fmt::format("{} {} NULL, ", staged.name, staged.declared);
     }
-    HAUL_TRY(Execute(tools.connection, fmt::format("CREATE TABLE {} ({}place bigint IDENTITY)",
-                                                   stage.table.name, definitions)));
+    std::ignore =
+        HAUL_TRY(Execute(tools.connection, fmt::format("CREATE TABLE {} ({}place bigint IDENTITY)",
+                                                       stage.table.name, definitions)));
     return std::make_unique<StagedLoader>(tools, target, stage);
   }
 
@@ -145,8 +146,8 @@ class StagedLoader final : public Loader {
   Result<> Finish() override {
     HAUL_TRY(rows_.Finish());
     HAUL_TRY(identity_.Set(true));
-    HAUL_TRY(Execute(connection_, insert_));
-    HAUL_TRY(Execute(connection_, drop_));
+    std::ignore = HAUL_TRY(Execute(connection_, insert_));
+    std::ignore = HAUL_TRY(Execute(connection_, drop_));
     return identity_.Set(false);
   }
 
