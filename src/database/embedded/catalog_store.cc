@@ -68,9 +68,10 @@ Result<> CatalogStore::Load() {
   for (const TextRow& row :
        HAUL_TRY(session_.Texts("SELECT schema_name, name, about FROM " + ObjectsTable()))) {
     std::optional<Object> object = ObjectFromJson(row[2].value_or(""));
-    if (!object)
+    if (!object) {
       return Fail(
           SqlError("", "the table haul.objects is damaged at " + Quote(row[1].value_or(""))));
+    }
     object->schema = row[0].value_or("");
     object->name = row[1].value_or("");
     catalog_.Put(*std::move(object));
@@ -105,12 +106,13 @@ Result<const Object*> CatalogStore::Save(Object object) {
   session_.NoteDefinition();
   const std::string about = DuckText(ObjectToJson(object));
   if (object.form == Object::Form::kTable) {
-    HAUL_TRY(session_.Execute(fmt::format("COMMENT ON TABLE {} IS {}", object.Stored(), about)));
+    std::ignore = HAUL_TRY(
+        session_.Execute(fmt::format("COMMENT ON TABLE {} IS {}", object.Stored(), about)));
   } else {
     HAUL_TRY(Forget(object));
-    HAUL_TRY(session_.Execute(fmt::format("INSERT INTO {} VALUES ({}, {}, '{}', {})",
-                                          ObjectsTable(), DuckText(object.schema),
-                                          DuckText(object.name), CodeOf(object.form), about)));
+    std::ignore = HAUL_TRY(session_.Execute(
+        fmt::format("INSERT INTO {} VALUES ({}, {}, '{}', {})", ObjectsTable(),
+                    DuckText(object.schema), DuckText(object.name), CodeOf(object.form), about)));
   }
   return &catalog_.Put(std::move(object));
 }
@@ -118,7 +120,7 @@ Result<const Object*> CatalogStore::Save(Object object) {
 Result<> CatalogStore::Forget(const Object& object) {
   session_.NoteDefinition();
   if (object.form != Object::Form::kTable) {
-    HAUL_TRY(session_.Execute(fmt::format(
+    std::ignore = HAUL_TRY(session_.Execute(fmt::format(
         "DELETE FROM {} WHERE schema_name = {} AND name = {} AND kind = '{}'", ObjectsTable(),
         DuckText(object.schema), DuckText(object.name), CodeOf(object.form))));
   }
@@ -129,14 +131,14 @@ Result<> CatalogStore::Forget(const Object& object) {
 Result<> CatalogStore::AddSchema(const std::string& name) {
   if (name.empty() || catalog_.HasSchema(name)) return {};
   session_.NoteDefinition();
-  HAUL_TRY(session_.Execute("CREATE SCHEMA IF NOT EXISTS " + InFile(name)));
+  std::ignore = HAUL_TRY(session_.Execute("CREATE SCHEMA IF NOT EXISTS " + InFile(name)));
   catalog_.schemas.push_back(name);
   return {};
 }
 
 Result<> CatalogStore::DropSchema(const std::string& name) {
   session_.NoteDefinition();
-  HAUL_TRY(session_.Execute("DROP SCHEMA " + InFile(name)));
+  std::ignore = HAUL_TRY(session_.Execute("DROP SCHEMA " + InFile(name)));
   std::erase_if(catalog_.schemas,
                 [&](const std::string& each) { return EqualsIgnoringCase(each, name); });
   return {};

@@ -71,12 +71,12 @@ Result<std::shared_ptr<DatabaseFile>> Open(const std::filesystem::path& path, En
   const std::unique_ptr<DuckConnection> duck = HAUL_TRY(DuckConnection::Open(file->instance));
   HAUL_TRY(Attach(*duck, path, cancellation));
   // What does not fit the memory goes to disk. Users' SQL reaches no other file, and no host.
-  HAUL_TRY(duck->Execute(
-      fmt::format("SET GLOBAL memory_limit = '{}MiB'; SET GLOBAL temp_directory = {};"
-                  "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL arrow_lossless_conversion = true;"
-                  "SET GLOBAL enable_external_access = false; {}",
-                  256 * std::max(2U, std::thread::hardware_concurrency()),
-                  DuckText(path.string() + ".tmp"), SettingsOf(engine))));
+  std::ignore = HAUL_TRY(duck->Execute(fmt::format(
+      "SET GLOBAL memory_limit = '{}MiB'; SET GLOBAL temp_directory = {};"
+      "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL arrow_lossless_conversion = true;"
+      "SET GLOBAL write_buffer_row_group_count = 1; SET GLOBAL enable_external_access = false; {}",
+      256 * std::max(2U, std::thread::hardware_concurrency()), DuckText(path.string() + ".tmp"),
+      SettingsOf(engine))));
   return file;
 }
 

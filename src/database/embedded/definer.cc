@@ -25,7 +25,7 @@ SqlName NameOf(const Object& object) { return {.schema = object.schema, .name = 
 Result<std::int64_t> Definer::operator()(const tsql::Creation& creation) {
   Object object = creation.object;
   const Object* existing = surroundings_.catalog->Find(NameOf(object), object.form == kTableType);
-  if (existing != nullptr && !(creation.may_exist && existing->form == object.form))
+  if (existing != nullptr && (!creation.may_exist || existing->form != object.form))
     return tsql::Taken(object.FullName());
   if (existing == nullptr && creation.must_exist) return tsql::Absent(object.FullName());
   tsql::Rows rows;
@@ -49,7 +49,7 @@ Result<std::int64_t> Definer::operator()(const tsql::Alteration& alteration) {
   Object changed = HAUL_TRY(Completed(HAUL_TRY(Altered(*table, alteration)), translator_));
   const SqlName name = NameOf(changed);
   if (CreateSql(changed) == CreateSql(*table) && !alteration.changed) {
-    HAUL_TRY(store_.Save(std::move(changed)));
+    std::ignore = HAUL_TRY(store_.Save(std::move(changed)));
   } else {
     HAUL_TRY(Rebuild(*table, std::move(changed)));
   }
@@ -63,7 +63,7 @@ Result<> Definer::Rebuild(const Object& old, Object changed) {
   tsql::Scope scope;
   const std::string from = HAUL_TRY(translator_.BindTable(old, old.name, scope));
   std::vector<tsql::NamedTerm> values = scope.bindings[0].columns;
-  HAUL_TRY(session_.Execute(
+  std::ignore = HAUL_TRY(session_.Execute(
       fmt::format("CREATE TEMPORARY TABLE {} AS SELECT {} FROM {}", copy, Project(values), from)));
   for (const Attribute& column : changed.columns) {
     if (old.Find(column.name) == nullptr && column.is_nullable)
@@ -71,8 +71,8 @@ Result<> Definer::Rebuild(const Object& old, Object changed) {
   }
   HAUL_TRY(Drop(old));
   const Object* made = HAUL_TRY(Make(std::move(changed)));
-  HAUL_TRY(session_.Execute(HAUL_TRY(InsertSql(translator_, *made, values, copy))));
-  HAUL_TRY(session_.Execute("DROP TABLE " + copy));
+  std::ignore = HAUL_TRY(session_.Execute(HAUL_TRY(InsertSql(translator_, *made, values, copy))));
+  std::ignore = HAUL_TRY(session_.Execute("DROP TABLE " + copy));
   return {};
 }
 
@@ -111,7 +111,7 @@ Result<std::int64_t> Definer::operator()(const tsql::Truncation& truncation) {
   const Object* table = HAUL_TRY(FindTable(truncation.table));
   HAUL_TRY(RefuseIfReferenced(*table));
   if (table->is_foreign) {
-    HAUL_TRY(session_.Execute("DELETE FROM " + table->Stored()));
+    std::ignore = HAUL_TRY(session_.Execute("DELETE FROM " + table->Stored()));
     return 0;
   }
   Object emptied = *table;
@@ -119,7 +119,7 @@ Result<std::int64_t> Definer::operator()(const tsql::Truncation& truncation) {
     if (auto& identity = column.identity) identity->last = identity->seed - identity->step;
   }
   HAUL_TRY(Drop(*table));
-  HAUL_TRY(Make(std::move(emptied)));
+  std::ignore = HAUL_TRY(Make(std::move(emptied)));
   return 0;
 }
 
@@ -163,7 +163,7 @@ Result<> Definer::RememberIdentity(const Object& table) {
   for (Attribute& column : noted.columns) {
     if (!last || !column.identity || column.identity->last >= IntegerOf(last)) continue;
     column.identity->last = IntegerOf(last);
-    HAUL_TRY(store_.Save(noted));
+    std::ignore = HAUL_TRY(store_.Save(noted));
   }
   return {};
 }
@@ -176,16 +176,17 @@ Result<const Object*> Definer::FindTable(const SqlName& name) {
 
 Result<const Object*> Definer::Make(Object object) {
   HAUL_TRY(store_.AddSchema(object.schema));
-  if (object.form == kTable) HAUL_TRY(session_.Execute(CreateSql(object)));
+  if (object.form == kTable) std::ignore = HAUL_TRY(session_.Execute(CreateSql(object)));
   return store_.Save(std::move(object));
 }
 
 Result<> Definer::Drop(const Object& object) {
-  if (object.form == kTable) HAUL_TRY(session_.Execute("DROP TABLE " + object.Stored()));
+  if (object.form == kTable)
+    std::ignore = HAUL_TRY(session_.Execute("DROP TABLE " + object.Stored()));
   return store_.Forget(object);
 }
 
-Result<> Definer::RefuseIfReferenced(const Object& table) {
+Result<> Definer::RefuseIfReferenced(const Object& table) const {
   for (const auto& [child, key] : ReferencesTo(table, *surroundings_.catalog)) {
     if (child == &table) continue;
     return Mistake("the foreign key {} of {} refers to {}", key->name, child->FullName(),

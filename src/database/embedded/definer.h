@@ -34,7 +34,7 @@ class Definer {
   Result<const tsql::Object*> Make(tsql::Object object);
   Result<> Drop(const tsql::Object& object);
   Result<> Rebuild(const tsql::Object& old, tsql::Object changed);
-  Result<> RefuseIfReferenced(const tsql::Object& table);
+  [[nodiscard]] Result<> RefuseIfReferenced(const tsql::Object& table) const;
   Result<> RememberIdentity(const tsql::Object& table);
   Result<> Check(std::span<const tsql::Rule> rules);
 

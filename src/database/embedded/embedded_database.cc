@@ -29,7 +29,7 @@ Result<> RunFile(Connection& connection, const std::filesystem::path& path) {
   if (!std::filesystem::exists(path, ignored)) return {};
   const std::string script = HAUL_TRY(ReadScriptFile(path));
   const std::unique_ptr<Results> results = HAUL_TRY(connection.RunScript(script, {}));
-  HAUL_TRY(Drain(*results));
+  std::ignore = HAUL_TRY(Drain(*results));
   return {};
 }
 
@@ -53,7 +53,7 @@ Result<> Prepare(const std::shared_ptr<DatabaseFile>& file, const std::filesyste
       HAUL_TRY(session.Texts("SELECT schema_name || '.' || table_name FROM duckdb_tables()"));
   if (std::ranges::contains(tables, TextRow{"haul.format"})) return CheckFormat(session);
   return session.Change(false, [&]() -> Result<> {
-    HAUL_TRY(session.Execute(
+    std::ignore = HAUL_TRY(session.Execute(
         fmt::format("CREATE SCHEMA haul; CREATE TABLE haul.format AS SELECT {} AS version;"
                     "CREATE TABLE haul.objects (schema_name VARCHAR, name VARCHAR, kind VARCHAR, "
                     "about VARCHAR)",

@@ -41,7 +41,7 @@ std::optional<Type> TypeFor(const std::shared_ptr<arrow::DataType>& type) {
   if (type->id() == Id::TIMESTAMP) return Type{.kind = Kind::kDateTime};
   if (type->id() == Id::INTERVAL_MONTH_DAY_NANO) return Type{.kind = Kind::kTimeSpan};
   if (HasOffset(*type)) return Type{.kind = Kind::kDateTimeOffset};
-  const Type plain = TypeOf(type);
+  Type plain = TypeOf(type);
   if (plain.kind != Kind::kNested) return plain;
   return NestingOf(plain) == Nesting::kNone ? std::nullopt : std::optional(Type());
 }
@@ -56,14 +56,14 @@ class Gatherer {
     using Value = decltype(read(0));
     const std::int64_t rows = array_.length();
     std::uint8_t* present = buffer_.present.Resize(static_cast<std::size_t>(rows));
-    Value* const first = buffer_.Start<Value>(buffer_.present.size());
-    Value* to = first;
+    auto* values = buffer_.Start<Value>(buffer_.present.size());
+    std::size_t count = 0;
     const bool is_full = array_.null_count() == 0;
     for (std::int64_t row = 0; row < rows; ++row) {
       present[row] = is_full || array_.IsValid(row) ? 1 : 0;
-      if (present[row] != 0) *to++ = read(row);
+      if (present[row] != 0) values[count++] = read(row);
     }
-    return buffer_.View(static_cast<std::size_t>(to - first));
+    return buffer_.View(count);
   }
 
   template <typename From, typename To>
@@ -78,7 +78,7 @@ class Gatherer {
   /// Copies the text, as kernels read past its end.
   template <typename Read>
   Column Texts(Read read) {
-    const Column column = Each(read);
+    Column column = Each(read);
     std::size_t bytes = 0;
     for (const std::string_view text : column.values<std::string_view>()) bytes += text.size();
     char* to = buffer_.text.Allocate(bytes);
@@ -103,7 +103,7 @@ const Concrete& As(const arrow::Array& array) {
 
 Result<Column> FromIntervals(const arrow::Array& array, const SqlColumn& column, Gatherer gather) {
   bool has_months = false;
-  const Column spans = gather.Each([&](std::int64_t row) {
+  Column spans = gather.Each([&](std::int64_t row) {
     const auto interval = As<arrow::MonthDayNanoIntervalArray>(array).Value(row);
     has_months |= interval.months != 0;
     Moment span = FromTicks<kNanosPerSecond>(interval.nanoseconds);

@@ -96,7 +96,7 @@ Result<std::string> Interpreter::MakeTableVariable(const tsql::Declaration& decl
       .object = {.name = fmt::format("{}${}", declaration.name, ++table_variables_),
                  .columns = type->columns,
                  .constraints = type->constraints}};
-  HAUL_TRY(Change(true, [&](Definer define) { return define(creation); }));
+  std::ignore = HAUL_TRY(Change(true, [&](Definer define) { return define(creation); }));
   return creation.object.name;
 }
 
@@ -203,8 +203,8 @@ Interpreter::Done Interpreter::Do(const tsql::Modification& modification, bool /
 
 Interpreter::Done Interpreter::Do(const tsql::Creation& creation, bool /*is_last*/) {
   const tsql::Object& object = creation.object;
-  HAUL_TRY(Change(object.is_temporary() && object.form == tsql::Object::Form::kTable,
-                  [&](Definer define) { return define(creation); }));
+  std::ignore = HAUL_TRY(Change(object.is_temporary() && object.form == tsql::Object::Form::kTable,
+                                [&](Definer define) { return define(creation); }));
   if (object.is_temporary() && frame_->depth > 0 && !object.name.starts_with("##"))
     frame_->tables.push_back(object.name);
   return Flow::kNext;

@@ -24,9 +24,10 @@ Result<std::vector<const Argument*>> Match(std::span<const Declaration> paramete
         parameters, [&](const Declaration& each) { return EqualsIgnoringCase(each.name, name); });
     const std::size_t place =
         name.empty() ? i : static_cast<std::size_t>(named - parameters.begin());
-    if (place >= parameters.size())
+    if (place >= parameters.size()) {
       return Mistake("the procedure has no parameter {}",
                      name.empty() ? std::to_string(i + 1) : name);
+    }
     if (arguments[i].is_output && !parameters[place].is_output)
       return Mistake("the parameter {} is not an OUTPUT", parameters[place].name);
     if (arguments[i].value.form != Expression::Form::kDefault) matched[place] = &arguments[i];
@@ -54,9 +55,9 @@ Interpreter::Done Interpreter::Do(const tsql::Execution& execution, bool is_last
         HAUL_TRY(Invoke(creation.body, execution.arguments,
                         SqlName{.schema = procedure->schema, .name = procedure->name}, is_last));
   } else if (EqualsIgnoringCase(name.name, "sp_executesql") && !execution.arguments.empty()) {
-    HAUL_TRY(RunText(execution.arguments, is_last));
+    std::ignore = HAUL_TRY(RunText(execution.arguments, is_last));
   } else if (EqualsIgnoringCase(name.name, "sp_rename")) {
-    HAUL_TRY(Rename(execution.arguments));
+    std::ignore = HAUL_TRY(Rename(execution.arguments));
   } else if (!ToLower(name.name).ends_with("extendedproperty")) {  // Those only describe.
     return Fail(SqlError("42000", "there is no procedure " + Quote(name.Plain()),
                          "Create it in the database's first script, or stand a SQL file in for it "
@@ -108,8 +109,8 @@ Interpreter::Done Interpreter::RunText(std::span<const Argument> arguments, bool
   const std::string declarations = arguments.size() > 1 ? HAUL_TRY(TextOf(arguments[1].value)) : "";
   for (tsql::Script& script : scripts) {
     script.parameters = HAUL_TRY(tsql::ParseParameters(declarations));
-    HAUL_TRY(Invoke(script, arguments.subspan(std::min(2UZ, arguments.size())), std::nullopt,
-                    is_last && &script == &scripts.back()));
+    std::ignore = HAUL_TRY(Invoke(script, arguments.subspan(std::min(2UZ, arguments.size())),
+                                  std::nullopt, is_last && &script == &scripts.back()));
   }
   return Flow::kNext;
 }

@@ -96,7 +96,7 @@ class DuckLoader final : public Loader {
   Result<std::int64_t> Insert() {
     HAUL_TRY(session_.Append("", std::string(kStagedRows), std::exchange(held_, {})));
     const std::int64_t rows = HAUL_TRY(session_.Execute(plan_.insert));
-    HAUL_TRY(session_.Execute("DROP TABLE " + tsql::DuckTable("", kStagedRows)));
+    std::ignore = HAUL_TRY(session_.Execute("DROP TABLE " + tsql::DuckTable("", kStagedRows)));
     return rows;
   }
 

@@ -109,14 +109,14 @@ Result<> CreatePlainTable(Session& session, std::span<const Token> tokens, const
   if (rest.size() > 2 && rest[1].Is(".")) {
     name.schema = rest[0].text;
     rest = rest.subspan(2);
-    HAUL_TRY(session.Execute("CREATE SCHEMA IF NOT EXISTS " + DuckName(name.schema)));
+    std::ignore = HAUL_TRY(session.Execute("CREATE SCHEMA IF NOT EXISTS " + DuckName(name.schema)));
   }
   if (!rest.empty()) name.name = rest[0].text;
   if (after("exists") > 0 && HAUL_TRY(FindPlainTable(session, name))) return {};
-  HAUL_TRY(session.Execute(sql));
+  std::ignore = HAUL_TRY(session.Execute(sql));
   if (rest.size() < 2 || !rest[1].Is("(")) return {};
   for (const auto& [column, length] : LengthsIn(rest.subspan(1))) {
-    HAUL_TRY(
+    std::ignore = HAUL_TRY(
         session.Execute(fmt::format("COMMENT ON COLUMN {}.{} IS '{}{}'", Dialect().Quoted(name),
                                     DuckName(column), kLengthMark, length)));
   }

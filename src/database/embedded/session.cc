@@ -26,7 +26,8 @@ Result<std::unique_ptr<Session>> Session::Open(std::shared_ptr<DatabaseFile> fil
   std::unique_ptr<DuckConnection> duck = HAUL_TRY(DuckConnection::Open(file->instance));
   const std::string schema = fmt::format("{}.{}", tsql::DuckName(tsql::kAttachedName),
                                          tsql::DuckName(DefaultSchema(file->engine)));
-  HAUL_TRY(duck->Execute(fmt::format("CREATE SCHEMA IF NOT EXISTS {0}; USE {0}", schema)));
+  std::ignore =
+      HAUL_TRY(duck->Execute(fmt::format("CREATE SCHEMA IF NOT EXISTS {0}; USE {0}", schema)));
   return std::make_unique<Session>(std::move(file), std::move(duck));
 }
 
@@ -85,7 +86,7 @@ Result<> Session::Begin() {
   if (depth_ == 0) {
     is_reading_ = false;
     others_version_ = file_->catalog_version;
-    HAUL_TRY(Execute("BEGIN"));
+    std::ignore = HAUL_TRY(Execute("BEGIN"));
   }
   ++depth_;
   return {};
@@ -101,7 +102,7 @@ Result<> Session::Commit() {
   if (depth_ == 0) return Fail(SqlError("", "there is no transaction to commit"));
   if (is_doomed_) return Fail(Doomed());
   if (depth_ > 1) return --depth_ == 1 && is_reading_ && has_turn_ ? Restart(false) : Result<>();
-  const Result<> finished = Finish();
+  Result<> finished = Finish();
   depth_ = 0;
   is_doomed_ = false;
   return finished;
@@ -109,7 +110,7 @@ Result<> Session::Commit() {
 
 Result<> Session::Finish() {
   // DuckDB takes COMMIT for ROLLBACK once it has aborted a transaction, but refuses a query.
-  HAUL_TRY(Watch(duck_->Execute("SELECT 1; COMMIT")));
+  std::ignore = HAUL_TRY(Watch(duck_->Execute("SELECT 1; COMMIT")));
   if (std::exchange(has_defined_, false) && has_turn_) {
     ++file_->catalog_version;
     ++own_versions_;
@@ -126,7 +127,7 @@ Result<> Session::Restart(bool waits_for_turn) {
     waited = CheckInterrupt();
   }
   others_version_ = file_->catalog_version;
-  HAUL_TRY(Watch(duck_->Execute("BEGIN")));
+  std::ignore = HAUL_TRY(Watch(duck_->Execute("BEGIN")));
   return waited;
 }
 

@@ -126,11 +126,11 @@ class Tsql final : public EmbeddedConnection {
                  check = plan.step]() -> Result<> {
       HAUL_TRY(check());
       const int depth = session().depth();
-      HAUL_TRY(Drain(*HAUL_TRY(interpreter_.Run(
+      std::ignore = HAUL_TRY(Drain(*HAUL_TRY(interpreter_.Run(
           script, procedure.others, {{ToLower('@' + procedure.parameter), {.table = table}}}))));
       if (session().depth() != depth)
         return tsql::Mistake("the procedure has begun or ended a transaction that is not its own");
-      HAUL_TRY(session().Execute("DELETE FROM " + tsql::DuckTable("", table)));
+      std::ignore = HAUL_TRY(session().Execute("DELETE FROM " + tsql::DuckTable("", table)));
       return {};
     };
     return plan;

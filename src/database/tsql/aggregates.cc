@@ -63,9 +63,12 @@ Called OfOneValue(std::string_view name, const Term& value, const Aggregation& h
     Base result;
   };
   static const std::map<std::string_view, Renamed> kRenamed = {
-      {"stdev", {"stddev_samp", kFloat}}, {"stdevp", {"stddev_pop", kFloat}},
-      {"var", {"var_samp", kFloat}},      {"varp", {"var_pop", kFloat}},
-      {"ntile", {"ntile", kBigInt}},      {"grouping", {"grouping", kTinyInt}}};
+      {"stdev", {.name = "stddev_samp", .result = kFloat}},
+      {"stdevp", {.name = "stddev_pop", .result = kFloat}},
+      {"var", {.name = "var_samp", .result = kFloat}},
+      {"varp", {.name = "var_pop", .result = kFloat}},
+      {"ntile", {.name = "ntile", .result = kBigInt}},
+      {"grouping", {.name = "grouping", .result = kTinyInt}}};
   if (name == "count" || name == "count_big")
     return Count(value, name == "count" ? kInt : kBigInt, how);
   if (name == "sum" || name == "avg") return Sum(value, name == "avg", how);

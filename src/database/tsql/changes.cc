@@ -92,7 +92,8 @@ class ChangeTranslator {
     std::vector<NamedTerm> terms;
     if (change_.table == nullptr) {
       for (const Expression& value : values) {
-        if (value.form != Expression::Form::kDefault) HAUL_TRY(translator_.Value(value, scope));
+        if (value.form != Expression::Form::kDefault)
+          std::ignore = HAUL_TRY(translator_.Value(value, scope));
       }
       return terms;
     }
@@ -128,7 +129,7 @@ class ChangeTranslator {
 
   Result<> Insert() {
     Scope scope;
-    HAUL_TRY(BindTarget(scope));
+    std::ignore = HAUL_TRY(BindTarget(scope));
     Rows rows{.sql = "SELECT 1"};
     if (const std::optional<Query>& query = statement_.rows) {
       rows = HAUL_TRY(query->is_values ? ListedRows(*query) : translator_.Translate(*query));

@@ -26,12 +26,12 @@ class Checker {
   }
 
   Result<> operator()(const Query& query) {
-    HAUL_TRY(Translator(nowhere_).Translate(query));
+    std::ignore = HAUL_TRY(Translator(nowhere_).Translate(query));
     return {};
   }
 
   Result<> operator()(const Modification& modification) {
-    HAUL_TRY(TranslateChange(modification, nowhere_));
+    std::ignore = HAUL_TRY(TranslateChange(modification, nowhere_));
     return {};
   }
 
@@ -52,13 +52,13 @@ class Checker {
   }
 
   Result<> operator()(const Branch& branch) {
-    HAUL_TRY(Translator(nowhere_).Condition(branch.condition));
+    std::ignore = HAUL_TRY(Translator(nowhere_).Condition(branch.condition));
     HAUL_TRY((*this)(branch.then));
     return (*this)(branch.otherwise);
   }
 
   Result<> operator()(const Loop& loop) {
-    HAUL_TRY(Translator(nowhere_).Condition(loop.condition));
+    std::ignore = HAUL_TRY(Translator(nowhere_).Condition(loop.condition));
     return (*this)(loop.body);
   }
 
@@ -79,9 +79,9 @@ class Checker {
   Result<> CheckExpression(const Expression& expression) {
     const Scope any{.bindings = {{.is_open = true}}};
     if (expression.is_condition()) {
-      HAUL_TRY(Translator(nowhere_).Condition(expression, any));
+      std::ignore = HAUL_TRY(Translator(nowhere_).Condition(expression, any));
     } else {
-      HAUL_TRY(Translator(nowhere_).Value(expression, any));
+      std::ignore = HAUL_TRY(Translator(nowhere_).Value(expression, any));
     }
     return {};
   }

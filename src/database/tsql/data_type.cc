@@ -24,6 +24,7 @@ struct Traits {
 };
 
 // In the order of Base.
+// NOLINTBEGIN(modernize-use-designated-initializers): it is a table.
 constexpr auto kTraits = std::to_array<Traits>({
     {"int", 56, "INTEGER", Kind::kInt32, 10},
     {"binary", 173, "BLOB", Kind::kBytes},
@@ -52,6 +53,7 @@ constexpr auto kTraits = std::to_array<Traits>({
     {"datetimeoffset", 43, "STRUCT(utc TIMESTAMP, minutes SMALLINT)", Kind::kDateTimeOffset, 0, 7},
     {"unknown", 0, "VARCHAR", Kind::kString},
 });
+// NOLINTEND(modernize-use-designated-initializers)
 
 const Traits& TraitsOf(Base base) { return kTraits.at(std::to_underlying(base)); }
 

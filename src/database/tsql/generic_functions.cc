@@ -137,6 +137,7 @@ struct Generic {
 
 constexpr std::size_t kMany = 254;
 
+// NOLINTBEGIN(modernize-use-designated-initializers): it is a table.
 constexpr auto kGenerics = std::to_array<Generic>({
     {"choose", 2, kMany, Choose},
     {"coalesce", 2, kMany, OfCommonType},
@@ -152,6 +153,7 @@ constexpr auto kGenerics = std::to_array<Generic>({
     {"patindex", 2, 2, PatIndex},
     {"power", 2, 2, Power},
 });
+// NOLINTEND(modernize-use-designated-initializers)
 
 }  // namespace
 

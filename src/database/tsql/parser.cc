@@ -16,7 +16,7 @@ using enum Command::Form;
 Statement Assignment(SelectItem item) {
   Query query;
   query.selects.emplace_back().items.push_back(std::move(item));
-  return {std::move(query)};
+  return {.what = std::move(query)};
 }
 
 /// Whether a literal or a variable comes next. No statement starts so.
@@ -94,7 +94,7 @@ Statement ReadSet(Cursor& in) {
     IdentityInsert setting{.table = in.ObjectName()};
     setting.is_on = in.Accept("ON");
     if (!setting.is_on) in.Expect("OFF");
-    return {std::move(setting)};
+    return {.what = std::move(setting)};
   }
   if (!SkipSetting(in)) in.Refuse(fmt::format("SET {} {}", in.Peek().text, in.Peek(1).text));
   return {};
@@ -142,11 +142,11 @@ Statement ReadData(Cursor& in) {
   if (in.SeesAny({"INSERT", "UPDATE", "DELETE", "MERGE"})) {
     Modification change = ReadModification(in);
     change.with = std::move(with);
-    return {std::move(change)};
+    return {.what = std::move(change)};
   }
   Query query = ReadQuery(in);
   query.with.insert_range(query.with.begin(), std::move(with));
-  return {std::move(query)};
+  return {.what = std::move(query)};
 }
 
 /// Reads statements, and gathers the variables that they declare.
@@ -186,25 +186,26 @@ class BodyReader {
   }
 
   Statement Any() {
-    if (std::optional<Command> command = ReadCommand(in_)) return {*std::move(command)};
+    if (std::optional<Command> command = ReadCommand(in_)) return {.what = *std::move(command)};
     if (in_.Accept("IF")) {
       Branch branch{.condition = ReadExpression(in_), .then = Single()};
       if (in_.Accept("ELSE")) branch.otherwise = Single();
-      return {std::move(branch)};
+      return {.what = std::move(branch)};
     }
-    if (in_.Accept("WHILE")) return {Loop{.condition = ReadExpression(in_), .body = Single()}};
+    if (in_.Accept("WHILE"))
+      return {.what = Loop{.condition = ReadExpression(in_), .body = Single()}};
     if (in_.Accept("BEGIN TRY")) {
-      return {Attempt{.body = Until("END TRY BEGIN CATCH"), .handler = Until("END CATCH")}};
+      return {.what = Attempt{.body = Until("END TRY BEGIN CATCH"), .handler = Until("END CATCH")}};
     }
-    if (in_.Accept("BEGIN")) return {Until("END")};
+    if (in_.Accept("BEGIN")) return {.what = Until("END")};
     if (in_.Accept("DECLARE")) return Declare();
     return Simple();
   }
 
   Statement Simple() {
     if (in_.Accept("SET")) return ReadSet(in_);
-    if (!in_.AcceptAny({"EXEC", "EXECUTE"}).empty()) return {ReadExecution(in_)};
-    if (in_.Accept("TRUNCATE TABLE")) return {Truncation{in_.ObjectName()}};
+    if (!in_.AcceptAny({"EXEC", "EXECUTE"}).empty()) return {.what = ReadExecution(in_)};
+    if (in_.Accept("TRUNCATE TABLE")) return {.what = Truncation{.table = in_.ObjectName()}};
     if (in_.SeesAny({"CREATE", "ALTER", "DROP", "RENAME OBJECT"})) return ReadDefinition(in_);
     if (!in_.AcceptAny({"USE", "UPDATE STATISTICS"}).empty()) {
       in_.ObjectName();
@@ -227,7 +228,7 @@ class BodyReader {
       }
       script_.variables.push_back(std::move(variable));
     }
-    return {std::move(assignments)};
+    return {.what = std::move(assignments)};
   }
 
   Cursor& in_;

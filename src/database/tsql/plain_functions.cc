@@ -23,6 +23,7 @@ struct Function {
 };
 
 // clang-format off
+// NOLINTBEGIN(modernize-use-designated-initializers): it is a table.
 constexpr auto kFunctions = std::to_array<Function>({
     {"ascii", "t", "int", "nullif(unicode($0), -1)"},
     {"unicode", "t", "int", "nullif(unicode($0), -1)"},
@@ -99,6 +100,7 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"datetimefromparts", "iiiiiii", "datetime",
      "make_timestamp($0, $1, $2, $3, $4, $5) + to_milliseconds(CAST(round(round($6 * 0.3) * 10 / 3) AS INTEGER))"},
 });
+// NOLINTEND(modernize-use-designated-initializers)
 // clang-format on
 
 Result<Term> Convert(const Term& argument, char kind) {

@@ -116,27 +116,27 @@ Statement ReadDrop(Cursor& in) {
     Alteration alteration{.dropped_constraints = {in.Name()}, .ignores_missing = ignores_missing};
     in.Expect("ON");
     alteration.table = in.ObjectName();
-    return {std::move(alteration)};
+    return {.what = std::move(alteration)};
   }
   Removal removal{.names = in.List([](Cursor& list) { return list.ObjectName(); }),
                   .ignores_missing = ignores_missing};
   if (what == "VIEW") removal.form = kView;
   if (what == "TYPE") removal.form = kTableType;
   if (what.starts_with("PROC")) removal.form = kProcedure;
-  return {std::move(removal)};
+  return {.what = std::move(removal)};
 }
 
 /// After CREATE. Nothing if it is of something that haul lacks.
 std::optional<Statement> ReadCreate(Cursor& in) {
-  if (in.Accept("TABLE")) return Statement{ReadCreateTable(in)};
-  if (in.Accept("TYPE")) return Statement{ReadCreateType(in)};
+  if (in.Accept("TABLE")) return Statement{.what = ReadCreateTable(in)};
+  if (in.Accept("TYPE")) return Statement{.what = ReadCreateType(in)};
   if (in.SeesAny({"UNIQUE", "CLUSTERED", "NONCLUSTERED", "COLUMNSTORE", "INDEX"})) {
-    return Statement{ReadIndex(in)};
+    return Statement{.what = ReadIndex(in)};
   }
   if (in.Accept("SCHEMA")) {
     SchemaChange change{.name = in.Name()};
     if (in.Accept("AUTHORIZATION")) in.Name();
-    return Statement{std::move(change)};
+    return Statement{.what = std::move(change)};
   }
   if (!in.Accept("STATISTICS")) return std::nullopt;
   in.Name();
@@ -148,8 +148,8 @@ std::optional<Statement> ReadCreate(Cursor& in) {
 }
 
 std::optional<Statement> ReadAlter(Cursor& in) {
-  if (in.Accept("TABLE")) return Statement{ReadAlterTable(in)};
-  if (in.Accept("SCHEMA")) return Statement{ReadTransfer(in)};
+  if (in.Accept("TABLE")) return Statement{.what = ReadAlterTable(in)};
+  if (in.Accept("SCHEMA")) return Statement{.what = ReadTransfer(in)};
   if (!in.Accept("INDEX")) return std::nullopt;
   in.Take();
   in.Expect("ON");
@@ -164,14 +164,14 @@ std::optional<Statement> ReadAlter(Cursor& in) {
 Statement ReadDefinition(Cursor& in) {
   const Token& first = in.Peek();
   if (in.Accept("DROP")) return ReadDrop(in);
-  if (in.Accept("RENAME OBJECT")) return {ReadRename(in)};
+  if (in.Accept("RENAME OBJECT")) return {.what = ReadRename(in)};
   const std::string_view verb = in.AcceptAny({"CREATE OR ALTER", "CREATE", "ALTER"});
   if (const std::string_view what = in.AcceptAny({"VIEW", "PROCEDURE", "PROC"}); !what.empty()) {
     Creation creation = what == "VIEW" ? ReadView(in) : ReadProcedure(in);
     creation.object.definition = in.SourceFrom(first);
     creation.may_exist = verb != "CREATE";
     creation.must_exist = verb == "ALTER";
-    return {std::move(creation)};
+    return {.what = std::move(creation)};
   }
   const std::string what = in.Sees("EXTERNAL") ? "EXTERNAL " + in.Peek(1).text : in.Peek().text;
   std::optional<Statement> statement = verb == "ALTER" ? ReadAlter(in) : ReadCreate(in);

@@ -41,7 +41,7 @@ void ReadUpdateOrDelete(Cursor& in, Modification& change) {
   if (change.verb == Verb::kDelete) in.Accept("FROM");
   change.target = ReadTarget(in);
   change.actions.push_back(change.verb == Verb::kUpdate ? ReadAssignments(in)
-                                                        : Action{Verb::kDelete});
+                                                        : Action{.verb = Verb::kDelete});
   RefuseOutput(in);
   if (in.Accept("FROM")) change.from = ReadSources(in);
   if (in.Accept("WHERE")) change.where = ReadExpression(in);

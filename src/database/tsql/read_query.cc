@@ -137,7 +137,8 @@ Query ReadValues(Cursor& in) {
   in.Expect("VALUES");
   const auto read_row = [](Cursor& rows) {
     rows.Expect("(");
-    Select row{.items = rows.List([](Cursor& values) { return SelectItem{ReadValue(values)}; })};
+    Select row{
+        .items = rows.List([](Cursor& values) { return SelectItem{.value = ReadValue(values)}; })};
     rows.Expect(")");
     return row;
   };

@@ -140,9 +140,10 @@ void ListColumns(const Object& object, SystemTable& table) {
     Cell length;
     Cell collation;
     if (type.is_text() || type.is_binary()) length = Number(type.length == 0 ? -1 : type.length);
-    if (type.is_text())
+    if (type.is_text()) {
       collation =
           type.casing == Casing::kExact ? "Latin1_General_BIN2" : "SQL_Latin1_General_CP1_CI_AS";
+    }
     table.rows.push_back({Id(object.FullName()), column.name, Number(i + 1),
                           std::string(type.name()), Number(type.system_id()), length,
                           Number(SizeOf(type)), Number(type.precision), Number(type.scale),
@@ -230,9 +231,10 @@ int SizeOf(const DataType& type) {
   constexpr std::array kSizes = {16, 1, 1, 2, 4, 8, 4, 8, 5, 4, 8, 3, 3, 4, 8, 6, 8, 0};
   const int size = kSizes.at(std::to_underlying(type.base) - std::to_underlying(Base::kGuid));
   const auto over = [](int digits, int limit) { return digits > limit ? 1 : 0; };
-  if (type.base == Base::kDecimal)
+  if (type.base == Base::kDecimal) {
     return size +
            4 * (over(type.precision, 9) + over(type.precision, 19) + over(type.precision, 28));
+  }
   return type.is_temporal() && type.base != Base::kDateTime
              ? size + over(type.scale, 2) + over(type.scale, 4)
              : size;

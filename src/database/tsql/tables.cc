@@ -58,7 +58,7 @@ Result<> Complete(Constraint& constraint, Object& table, Translator& translator)
     if (constraint.form != kDefault) continue;
     column->default_value = constraint.expression;
     column->default_name = constraint.name;
-    HAUL_TRY(DefaultOf(translator, *column));
+    std::ignore = HAUL_TRY(DefaultOf(translator, *column));
   }
   return constraint.form == kForeignKey ? FindParentKey(table, constraint, translator) : Result<>();
 }
@@ -82,7 +82,7 @@ Result<Object> Completed(Object table, Translator& translator) {
     HAUL_TRY(Complete(constraint, table, translator));
   std::erase_if(table.constraints, [](const Constraint& each) { return each.form == kDefault; });
   Scope scope;
-  HAUL_TRY(translator.BindTable(table, table.name, scope));
+  std::ignore = HAUL_TRY(translator.BindTable(table, table.name, scope));
   for (auto&& [column, bound] : std::views::zip(table.columns, scope.bindings[0].columns)) {
     if (std::ranges::count_if(table.columns, Named(column.name)) > 1) {
       return Mistake("{} would have two columns {}", table.FullName(), Quote(column.name));
@@ -91,7 +91,8 @@ Result<Object> Completed(Object table, Translator& translator) {
   }
   for (const Constraint& constraint : table.constraints) {
     if (constraint.expression.empty()) continue;
-    HAUL_TRY(translator.Condition(HAUL_TRY(ParseExpression(constraint.expression)), scope));
+    std::ignore =
+        HAUL_TRY(translator.Condition(HAUL_TRY(ParseExpression(constraint.expression)), scope));
   }
   return table;
 }

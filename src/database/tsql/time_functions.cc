@@ -28,6 +28,7 @@ struct DatePart {
 constexpr std::int64_t kDay = 86'400'000'000;
 
 // Weeks start on Sunday.
+// NOLINTBEGIN(modernize-use-designated-initializers): it is a table.
 constexpr auto kParts = std::to_array<DatePart>({
     {" year yy yyyy ", "year($0)", 12},
     {" quarter qq q ", "quarter($0)", 3},
@@ -43,6 +44,7 @@ constexpr auto kParts = std::to_array<DatePart>({
     {" millisecond ms ", "millisecond($0) % 1000", 0, 1000},
     {" microsecond mcs ", "microsecond($0) % 1000000", 0, 1},
 });
+// NOLINTEND(modernize-use-designated-initializers)
 
 Result<DatePart> FindPart(const Term& word, bool needs_length) {
   const std::string name = ToLower(word.constant.value_or(""));
@@ -199,6 +201,7 @@ struct Temporal {
   Result<Term> (*call)(std::string_view name, Terms arguments);
 };
 
+// NOLINTBEGIN(modernize-use-designated-initializers): it is a table.
 constexpr auto kTemporals = std::to_array<Temporal>({
     {"dateadd", 3, DateAdd},
     {"datediff", 3, DateDiff},
@@ -211,6 +214,7 @@ constexpr auto kTemporals = std::to_array<Temporal>({
     {"switchoffset", 2, SetOffset},
     {"todatetimeoffset", 2, SetOffset},
 });
+// NOLINTEND(modernize-use-designated-initializers)
 
 }  // namespace
 

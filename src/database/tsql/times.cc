@@ -23,6 +23,7 @@ struct Style {
 constexpr std::string_view kClock = "%H:%M:%S";
 
 // `_` is a space that goes where the number after it has two digits.
+// NOLINTBEGIN(modernize-use-designated-initializers): it is a table.
 constexpr auto kStyles = std::to_array<Style>({
     {0, "%b _%-d %Y", "_%-I:%M%p"},
     {100, "%b _%-d %Y", "_%-I:%M%p"},
@@ -62,6 +63,7 @@ constexpr auto kStyles = std::to_array<Style>({
     {126, "%Y-%m-%d", kClock, true},
     {127, "%Y-%m-%d", kClock, true},
 });
+// NOLINTEND(modernize-use-designated-initializers)
 
 Result<Style> FindStyle(int number) {
   const auto* found = std::ranges::find(kStyles, number, &Style::number);

@@ -43,9 +43,10 @@ Result<Rows> JsonRows(const std::string& json, std::span<const JsonColumn> wante
   const DataType text = Plain(Base::kNVarChar);
   if (wanted.empty()) {
     return Selected(
-        {{"key", Typed("j.key", text.Resized(4000))},
-         {"value", Typed("json_extract_string(j.value, '$')", text)},
-         {"type", Typed("CASE j.type WHEN 'NULL' THEN 0 WHEN 'VARCHAR' THEN 1 WHEN 'BOOLEAN' THEN "
+        {{.name = "key", .term = Typed("j.key", text.Resized(4000))},
+         {.name = "value", .term = Typed("json_extract_string(j.value, '$')", text)},
+         {.name = "type",
+          .term = Typed("CASE j.type WHEN 'NULL' THEN 0 WHEN 'VARCHAR' THEN 1 WHEN 'BOOLEAN' THEN "
                         "3 WHEN 'ARRAY' THEN 4 WHEN 'OBJECT' THEN 5 ELSE 2 END",
                         Plain(Base::kTinyInt))}},
         fmt::format("FROM json_each({}) AS j", json));
@@ -210,7 +211,8 @@ Result<Rows> Translator::FunctionRows(const Source& source, const Scope& scope) 
   }
   if (call.text == "openjson" || arguments.size() < 2)
     return Mistake("{} has the wrong number of arguments", call.text);
-  std::vector<NamedTerm> columns = {{"value", Typed("s.part", text.type.Varying())}};
+  std::vector<NamedTerm> columns = {
+      {.name = "value", .term = Typed("s.part", text.type.Varying())}};
   if (arguments.size() > 2 && arguments[2].constant == "1")
     columns.emplace_back("ordinal", Typed("s.place", Plain(Base::kBigInt)));
   return Selected(std::move(columns),
