@@ -349,11 +349,13 @@ def test_a_load_appends(db):
 
 @pytest.mark.parametrize("emptying", ["DELETE FROM t", "TRUNCATE TABLE t"], ids=["delete", "cut"])
 def test_the_script_and_the_load_are_all_or_nothing(db, emptying):
-    db.create_table("t", "n {int32} PRIMARY KEY", [(100,), (200,)])
+    db.create_table("t", "n {int32} PRIMARY KEY CHECK (n > 0)", [(100,), (200,)])
     sink = {"preCopyScript": emptying, "writeBatchSize": 2}
     db.load("n\n1\n2\n3\noops\n", sink=sink).expect(1, "oops")
     assert db.rows() == [(100,), (200,)]
-    refused = db.load("n\n1\n2\n3\n1\n", sink=sink).expect(1)
+    db.load("n\n1\n2\n3\n1\n", sink=sink).expect(1)
+    assert db.rows() == [(100,), (200,)]
+    refused = db.load("n\n1\n2\n3\n-1\n", sink=sink).expect(1)
     if db.ROLLS_BACK_DEFINITIONS or "DELETE" in emptying:
         assert db.rows() == [(100,), (200,)]
     else:

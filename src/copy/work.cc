@@ -54,7 +54,8 @@ Result<> RunPass(
       return job->TakeStep();
     };
   };
-  Stream stream(pass.waits ? context.io_workers : context.workers, plan.units.size(), SIZE_MAX,
+  std::optional<WorkerPool> own_thread;
+  Stream stream(pass.waits ? own_thread.emplace(1) : context.workers, plan.units.size(), SIZE_MAX,
                 [&](std::size_t unit) { return job_for(unit, std::nullopt); });
 
   Progress progress{.phase = pass.name, .total_bytes = TotalBytes(plan)};

@@ -37,7 +37,8 @@ std::size_t SizeInQuotes(std::string_view sql, char close, bool has_escapes) {
 }
 
 std::size_t SizeOfWord(std::string_view sql) {
-  if (!IsInWord(sql[0]) && !(sql.size() > 1 && (sql[0] == '@' || sql[0] == '$'))) return 0;
+  const bool has_sigil = sql.size() > 1 && (sql[0] == '@' || sql[0] == '$');
+  if (!IsInWord(sql[0]) && !has_sigil) return 0;
   const auto goes_on = [&](char c) { return IsInWord(c) || (c == '$' && sql[0] != '$'); };
   return static_cast<std::size_t>(std::find_if_not(sql.begin() + 1, sql.end(), goes_on) -
                                   sql.begin());

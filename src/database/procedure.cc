@@ -22,7 +22,7 @@ Result<Kind> KindOf(const Node& type) {
 
 /// Through its kind and back to text, so that no server reads it in a way of its own.
 Result<std::string> Respelt(const Node& value, Kind kind) {
-  const std::string text = ToText(value.json());
+  std::string text = ToText(value.json());
   if (kind == Kind::kString || value.is_unknown()) return text;
   const Type type{.kind = kind};
   // A time with an offset becomes UTC, as in ADF.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <utility>
+
 #include "base/text.h"
 
 namespace haul {
@@ -15,7 +17,8 @@ std::string TakePart(std::string_view& rest) {
     const char close = rest[0] == '[' ? ']' : rest[0];
     std::size_t at = 1;
     for (; at < rest.size(); part += rest[at++]) {
-      if (rest[at] == close && (++at == rest.size() || rest[at] != close)) break;
+      if (rest[at] != close) continue;
+      if (!rest.substr(++at).starts_with(close)) break;
     }
     rest.remove_prefix(at);
   }

@@ -39,7 +39,7 @@ Error NoProcedures(const SqlName& name) {
 }
 
 std::string LiteralOf(const Parameter& parameter) {
-  const std::string text = parameter.value ? DuckText(*parameter.value) : "NULL";
+  std::string text = parameter.value ? DuckText(*parameter.value) : "NULL";
   if (parameter.kind == Kind::kString) return text;
   if (parameter.kind == Kind::kBytes) return fmt::format("from_base64({})", text);
   if (parameter.kind == Kind::kDecimal) {

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <map>
 
+#include <ranges>
+
 #include "base/text.h"
 #include "database/embedded/arrow_columns.h"
 #include "database/tsql/duck_text.h"

@@ -89,7 +89,7 @@ Result<Data> WithOffsets(const Column& column) {
   const Data minutes = HAUL_TRY(Spread<Moment>(column, arrow::int16(), [](const Moment& moment) {
     return static_cast<std::int16_t>(moment.offset_minutes);
   }));
-  const Data both = HAUL_TRY(
+  Data both = HAUL_TRY(
       Assemble(column, arrow::struct_({{"utc", utc->type}, {"minutes", minutes->type}}), {}));
   both->child_data = {utc, minutes};
   return both;

@@ -25,7 +25,8 @@ std::string Each(const SqlColumns& columns, const Dialect& dialect, std::string_
 }
 
 Result<> ExecuteOn(Connection& connection, std::string_view pattern, const std::string& table) {
-  HAUL_TRY(Execute(connection, fmt::format(fmt::runtime(pattern), fmt::arg("table", table))));
+  std::ignore =
+      HAUL_TRY(Execute(connection, fmt::format(fmt::runtime(pattern), fmt::arg("table", table))));
   return {};
 }
 
@@ -43,6 +44,10 @@ std::string IndexOn(const SqlColumns& columns, const Dialect& dialect) {
   if (parts.empty() || dialect.index_clause.empty()) return "";
   return ", " + fmt::format(fmt::runtime(dialect.index_clause),
                             fmt::arg("columns", fmt::to_string(fmt::join(parts, ", "))));
+}
+
+std::string Duplicating(const SqlColumns& key, const Dialect& dialect) {
+  return fmt::format("a row would duplicate the unique key ({})", ColumnList(key, dialect));
 }
 
 std::unexpected<Error> BadKeys(std::string message, std::string remedy) {
@@ -126,8 +131,9 @@ Result<> Interim::FindKeys(const Upsert& upsert) {
 
 Result<> Interim::CreateTable(const std::string& name, const std::string& columns) {
   const std::string_view pattern = is_real_ ? dialect_.create_table : dialect_.create_temporary;
-  HAUL_TRY(Execute(connection_, fmt::format(fmt::runtime(pattern), fmt::arg("table", name),
-                                            fmt::arg("columns", columns))));
+  std::ignore =
+      HAUL_TRY(Execute(connection_, fmt::format(fmt::runtime(pattern), fmt::arg("table", name),
+                                                fmt::arg("columns", columns))));
   return {};
 }
 
@@ -181,8 +187,9 @@ Result<std::int64_t> Interim::Remove(const std::string& numbers_query) {
   const std::int64_t count =
       HAUL_TRY(Execute(connection_, fmt::format("INSERT INTO {} {}", left_out_, numbers_query)));
   if (count == 0) return 0;
-  HAUL_TRY(Execute(connection_, fmt::format("DELETE FROM {0} WHERE {1} IN (SELECT {1} FROM {2})",
-                                            name_, number_, left_out_)));
+  std::ignore = HAUL_TRY(
+      Execute(connection_, fmt::format("DELETE FROM {0} WHERE {1} IN (SELECT {1} FROM {2})", name_,
+                                       number_, left_out_)));
   return count;
 }
 
@@ -191,7 +198,7 @@ Result<> Interim::Refuse(const std::string& numbers_query, const std::string& wh
   if (HAUL_TRY(Remove(numbers_query)) == 0) return {};
   const Error error = SqlError("23000", why);
   const std::unique_ptr<Results> results = HAUL_TRY(connection_.Run("SELECT * FROM " + left_out_));
-  HAUL_TRY(results->NextResult());
+  std::ignore = HAUL_TRY(results->NextResult());
   for (Batch batch; HAUL_TRY(results->Next(batch));) {
     for (const std::int64_t row : batch.columns[0].values<std::int64_t>())
       HAUL_TRY(refuse(row, error));
@@ -202,7 +209,7 @@ Result<> Interim::Refuse(const std::string& numbers_query, const std::string& wh
 
 Result<> Interim::ScreenNulls(const RowRefusal& refuse) {
   for (const SqlColumn& column : columns_) {
-    if (column.is_nullable) continue;
+    if (column.is_nullable || column.is_identity) continue;
     HAUL_TRY(Refuse(fmt::format("SELECT {} FROM {} WHERE {} IS NULL", number_, name_,
                                 dialect_.Quoted(column.name)),
                     fmt::format("the column {} does not allow NULL", Quote(column.name)), refuse));
@@ -212,21 +219,40 @@ Result<> Interim::ScreenNulls(const RowRefusal& refuse) {
 
 Result<> Interim::ScreenKeys(const RowRefusal& refuse) {
   for (const std::vector<std::string>& names : table_.unique_keys) {
-    SqlColumns key;
-    for (const std::string& name : names) {
-      if (const auto found = FindColumn(columns_, name)) key.push_back(columns_[*found]);
-    }
-    if (key.size() != names.size()) continue;
-    const std::string why =
-        fmt::format("it would duplicate the unique key ({})", fmt::join(names, ", "));
+    const SqlColumns key = ColumnsNamed(names);
+    if (key.empty()) continue;
     std::string clash = Each(key, dialect_, "t.{column} = i.{column}", " AND ");
     if (sink_.upsert) clash += fmt::format(" AND CASE WHEN {} THEN 1 ELSE 0 END = 0", match_);
     HAUL_TRY(Refuse(fmt::format("SELECT {} FROM {} i WHERE {}", number_, name_, HasTwin(clash)),
-                    why, refuse));
-    HAUL_TRY(Refuse(Repeats(key, "ASC", Each(key, dialect_, "{column} IS NOT NULL", " AND ")), why,
-                    refuse));
+                    Duplicating(key, dialect_), refuse));
+    HAUL_TRY(ScreenRepeats(key, refuse));
   }
   return {};
+}
+
+Result<> Interim::CheckFitsEmptyTable() {
+  const RowRefusal fail = [](std::int64_t /*row*/, const Error& why) -> Result<> {
+    return Fail(why);
+  };
+  HAUL_TRY(ScreenNulls(fail));
+  const SqlColumns key = ColumnsNamed(table_.primary_key);
+  return key.empty() ? Result<>() : ScreenRepeats(key, fail);
+}
+
+/// None, unless the load has them all.
+SqlColumns Interim::ColumnsNamed(const std::vector<std::string>& names) const {
+  SqlColumns found;
+  for (const std::string& name : names) {
+    const std::optional<std::size_t> at = FindColumn(columns_, name);
+    if (!at) return {};
+    found.push_back(columns_[*at]);
+  }
+  return found;
+}
+
+Result<> Interim::ScreenRepeats(const SqlColumns& key, const RowRefusal& refuse) {
+  return Refuse(Repeats(key, "ASC", Each(key, dialect_, "{column} IS NOT NULL", " AND ")),
+                Duplicating(key, dialect_), refuse);
 }
 
 bool Interim::IsUpdated(const SqlColumn& column) const {
@@ -273,7 +299,8 @@ Result<std::int64_t> Interim::Insert(const std::string& range) {
 }
 
 Result<> Interim::Forget(std::int64_t row) {
-  HAUL_TRY(Execute(connection_, fmt::format("DELETE FROM {} WHERE {} = {}", name_, number_, row)));
+  std::ignore = HAUL_TRY(
+      Execute(connection_, fmt::format("DELETE FROM {} WHERE {} = {}", name_, number_, row)));
   return {};
 }
 

@@ -36,6 +36,9 @@ class Interim {
   Result<> ScreenNulls(const RowRefusal& refuse);
   Result<> ScreenKeys(const RowRefusal& refuse);
 
+  /// Fails if it can tell that the target would refuse a row, even if it were empty.
+  Result<> CheckFitsEmptyTable();
+
   /// Updates and inserts: all rows, or some.
   Result<> Apply(std::optional<RowRange> rows, Figures& figures);
   Result<> Forget(std::int64_t row);
@@ -52,6 +55,8 @@ class Interim {
   Result<std::int64_t> Remove(const std::string& numbers_query);
   Result<> Refuse(const std::string& numbers_query, const std::string& why,
                   const RowRefusal& refuse);
+  Result<> ScreenRepeats(const SqlColumns& key, const RowRefusal& refuse);
+  [[nodiscard]] SqlColumns ColumnsNamed(const std::vector<std::string>& names) const;
   Result<std::int64_t> Update(const std::string& range);
   Result<std::int64_t> Insert(const std::string& range);
 

@@ -98,7 +98,7 @@ Result<> TableLoad::FindTable(const Schema& schema) {
                                : connection_.Describe(target_.table));
   if (!table && sink_.creates_table) {
     const std::vector<std::string> keys = sink_.upsert.value_or(Upsert()).keys;
-    HAUL_TRY(
+    std::ignore = HAUL_TRY(
         Execute(connection_, HAUL_TRY(CreateStatement(target_.table, schema, keys, dialect_))));
     table = HAUL_TRY(connection_.Describe(target_.table));
   }
@@ -114,6 +114,10 @@ Result<> TableLoad::FindTable(const Schema& schema) {
   return {};
 }
 
+bool TableLoad::HasLastingScriptToRun() const {
+  return !has_run_script_ && TimeOf(sink_.pre_copy_script, dialect_) != ScriptTime::kInTransaction;
+}
+
 Result<> TableLoad::ChooseWay() {
   const bool skips = options_.refuse && !options_.is_filled;
   sifts_ = skips && !dialect_.savepoint.empty() && table_.rolls_back;
@@ -121,12 +125,10 @@ Result<> TableLoad::ChooseWay() {
     warnings_.emplace_back(
         "The table has no transactions. If the last step fails, some rows remain.");
   }
-  const bool script_waits =
-      !has_run_script_ && TimeOf(sink_.pre_copy_script, dialect_) == ScriptTime::kAfterInterim;
+  const bool script_waits = HasLastingScriptToRun();
   const bool would_help = script_waits || (skips && !sifts_) || !table_.rolls_back;
-  if (sink_.procedure || !(sink_.upsert || (would_help && !dialect_.create_temporary.empty()))) {
-    return {};
-  }
+  const bool has_interim = sink_.upsert || (would_help && !dialect_.create_temporary.empty());
+  if (sink_.procedure || !has_interim) return {};
   interim_ =
       std::make_unique<Interim>(connection_, sink_, table_, target_.columns, !options_.is_filled);
   return interim_->Create(sifts_);
@@ -134,7 +136,7 @@ Result<> TableLoad::ChooseWay() {
 
 /// From here on, the target changes.
 Result<> TableLoad::EnterTarget() {
-  if (!has_run_script_ && TimeOf(sink_.pre_copy_script, dialect_) != ScriptTime::kInTransaction) {
+  if (HasLastingScriptToRun()) {
     if (std::exchange(is_in_transaction_, false)) HAUL_TRY(connection_.Commit());
   } else {
     HAUL_TRY(BeginTransaction());
@@ -143,8 +145,9 @@ Result<> TableLoad::EnterTarget() {
   HAUL_TRY(BeginTransaction());
   if (schema_.empty() || sink_.procedure) return {};
   if (sink_.locks_table) {
-    HAUL_TRY(Execute(connection_, fmt::format(fmt::runtime(dialect_.lock_table),
-                                              fmt::arg("table", dialect_.Quoted(target_.table)))));
+    std::ignore = HAUL_TRY(
+        Execute(connection_, fmt::format(fmt::runtime(dialect_.lock_table),
+                                         fmt::arg("table", dialect_.Quoted(target_.table)))));
   }
   if (options_.verifies && !sink_.upsert)
     before_ = HAUL_TRY(sums_->OfQuery(connection_, TableQuery()));
@@ -189,7 +192,7 @@ Result<> TableLoad::Add(const Buffer& packed) {
 Result<> TableLoad::Send(Loader& loader, const Batch& batch, std::int64_t first_row) {
   if (!interim_) return loader.Add(batch);
   numbers_.Resize(batch.rows);
-  std::iota(numbers_.begin(), numbers_.end(), first_row);
+  std::ranges::iota(numbers_, first_row);
   all_present_.resize(batch.rows, 1);
   Batch numbered = batch;
   numbered.columns.push_back(
@@ -253,6 +256,9 @@ Result<> TableLoad::ApplyInterim(Interim& interim) {
   const bool screens = options_.refuse && !options_.is_filled && !sifts_;
   if (screens) HAUL_TRY(interim.ScreenNulls(refuse));
   HAUL_TRY(interim.Supersede(figures_));
+  // The script is about to do what cannot be undone.
+  if (HasLastingScriptToRun() && !options_.refuse && !options_.is_filled)
+    HAUL_TRY(interim.CheckFitsEmptyTable());
   HAUL_TRY(EnterTarget());
   if (screens) HAUL_TRY(interim.ScreenKeys(refuse));
   if (!sifts_) HAUL_TRY(interim.Apply(std::nullopt, figures_));

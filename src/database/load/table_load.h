@@ -83,6 +83,7 @@ class TableLoad {
   Result<> BeginTransaction();
   Result<> RunScript();
   Result<> FindTable(const Schema& schema);
+  [[nodiscard]] bool HasLastingScriptToRun() const;
   Result<> ChooseWay();
   Result<> EnterTarget();
   Result<> StartRows();

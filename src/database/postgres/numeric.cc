@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kBase = 10'000;
 constexpr int kBaseDigits = 4;
-constexpr std::uint16_t kNegative = 0x4000;
+constexpr int kNegative = 0x4000;
 constexpr std::size_t kHeadSize = 8;
 
 /// Its groups of four digits follow it. The first is worth kBase to the power of `weight`.

@@ -28,7 +28,7 @@ class PgResults final : public Results {
   }
 
   Result<const SqlColumns*> NextResult() override {
-    while (way_ != Way::kNone) HAUL_TRY(Receive());
+    while (way_ != Way::kNone) std::ignore = HAUL_TRY(Receive());
     while (next_ < statements_.size()) {
       HAUL_TRY(Start(statements_[next_++]));
       if (way_ != Way::kNone) return &decoder_->columns();

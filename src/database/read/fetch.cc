@@ -33,9 +33,9 @@ Result<std::unique_ptr<Fetch>> Fetch::Start(const DatabaseSource& source,
     });
   }
   std::unique_lock lock(fetch.mutex_);
-  fetch.changed_.wait(lock, [&] { return fetch.columns_ || fetch.error_; });
-  if (fetch.columns_) return started;
-  return Fail(*fetch.error_);
+  fetch.changed_.wait(lock, [&] { return !fetch.columns_.empty() || fetch.error_; });
+  if (!fetch.columns_.empty()) return started;
+  return Fail(fetch.error_.value_or(Error()));
 }
 
 Fetch::~Fetch() {
@@ -111,7 +111,7 @@ Result<> Fetch::ReadPart(Session& session, std::size_t part) {
 }
 
 Result<> Fetch::NoteColumns(const SqlColumns* columns) {
-  if (columns == nullptr) {
+  if (columns == nullptr || columns->empty()) {
     return Fail(
         {.fault = Fault::kIo,
          .code = source_.procedure ? "SqlInvalidDbStoredProcedure" : "SqlInvalidDbQueryString",
@@ -119,9 +119,9 @@ Result<> Fetch::NoteColumns(const SqlColumns* columns) {
          .remedy = "End it with a SELECT, or run it in a Script activity."});
   }
   const std::scoped_lock lock(mutex_);
-  if (!columns_) columns_ = *columns;
+  if (columns_.empty()) columns_ = *columns;
   changed_.notify_all();
-  if (SchemaOf(*columns_) == SchemaOf(*columns)) return {};
+  if (SchemaOf(columns_) == SchemaOf(*columns)) return {};
   return Fail({.fault = Fault::kInconsistent,
                .code = "SqlOperationFailed",
                .message = "its partitions do not have the same columns in the same order",

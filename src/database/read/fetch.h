@@ -29,7 +29,7 @@ class Fetch {
   /// Abandons the queries that still run.
   ~Fetch();
 
-  [[nodiscard]] const SqlColumns& columns() const { return *columns_; }
+  [[nodiscard]] const SqlColumns& columns() const { return columns_; }
   [[nodiscard]] std::string_view family() const { return family_; }
 
   /// Puts one packed batch in `packed`, whose memory it takes for a later one. False at the end.
@@ -52,7 +52,7 @@ class Fetch {
   std::condition_variable changed_;
   std::size_t next_part_ = 0;
   std::size_t working_ = 0;
-  std::optional<SqlColumns> columns_;
+  SqlColumns columns_;  // Empty until a result has come.
   std::optional<Error> error_;
   std::deque<Buffer> ready_;
   std::vector<Buffer> spare_;

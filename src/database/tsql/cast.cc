@@ -105,8 +105,8 @@ class Caster {
 
   /// A pattern for what may be too long.
   [[nodiscard]] std::string Cutter() const {
-    const std::string cut = fmt::format("{}({}, {})", to_.is_text() ? "left" : "array_slice",
-                                        to_.is_text() ? "$0" : "$0, 1", to_.length);
+    std::string cut = fmt::format("{}({}, {})", to_.is_text() ? "left" : "array_slice",
+                                  to_.is_text() ? "$0" : "$0, 1", to_.length);
     std::string size = to_.is_text() ? "length(rtrim($0, ' '))" : "octet_length($0)";
     std::string instead;
     if (from_.type.is_integer() && !to_.is_unicode()) {

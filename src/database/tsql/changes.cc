@@ -144,7 +144,7 @@ class ChangeTranslator {
   /// The target may be one of the sources in FROM: by its alias, or as the only use of its table.
   Result<std::string> BindAmongSources(Scope& scope) {
     if (statement_.from.empty()) return BindTarget(scope);
-    const std::string from = HAUL_TRY(translator_.From(statement_.from, scope));
+    std::string from = HAUL_TRY(translator_.From(statement_.from, scope));
     const SqlName& name = statement_.target.table;
     auto found = std::ranges::find_if(scope.bindings, [&](const Binding& binding) {
       return EqualsIgnoringCase(binding.name, name.name) &&

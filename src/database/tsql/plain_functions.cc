@@ -121,8 +121,8 @@ std::string Replaced(std::string_view text, std::string_view word, std::string_v
 
 Result<DataType> ResultOf(const Function& function, Terms arguments, const DataType& widest_text) {
   if (function.result == "+") {
-    return widest_text.Resized(
-        arguments[0].type.length == 0 ? 0 : (widest_text.is_unicode() ? 4000 : 8000));
+    const int longest = widest_text.is_unicode() ? 4000 : 8000;
+    return widest_text.Resized(arguments[0].type.length == 0 ? 0 : longest);
   }
   if (function.result != "=") return ParseType(function.result);
   const DataType& first = arguments[0].type;

@@ -109,8 +109,8 @@ Statement ReadDrop(Cursor& in) {
   if (what.empty()) in.Refuse("DROP " + in.Peek().text);
   const bool ignores_missing = in.Accept("IF EXISTS");
   if (what == "SCHEMA") {
-    return {
-        SchemaChange{.name = in.Name(), .is_dropped = true, .ignores_missing = ignores_missing}};
+    return {.what = SchemaChange{
+                .name = in.Name(), .is_dropped = true, .ignores_missing = ignores_missing}};
   }
   if (what == "INDEX") {
     Alteration alteration{.dropped_constraints = {in.Name()}, .ignores_missing = ignores_missing};

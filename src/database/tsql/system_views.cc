@@ -203,7 +203,7 @@ std::optional<SystemTable> ListCatalog(std::string_view name, const Catalog& cat
   }
   if (name != "haul_types") return std::nullopt;
   SystemTable table = WithColumns({"name", "#type_id"});
-  for (int i = 1; i < std::to_underlying(Base::kUnknown); ++i) {
+  for (int i = 1; std::cmp_less(i, std::to_underlying(Base::kUnknown)); ++i) {
     const DataType type = Plain(static_cast<Base>(i));
     table.rows.push_back({std::string(type.name()), Number(type.system_id())});
   }

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include <utility>
+
 #include "base/text.h"
 #include "database/tsql/duck_text.h"
 

@@ -145,10 +145,12 @@ class Scanner {
     for (std::size_t at = 1; at < rest_.size(); ++at) {
       if (has_escapes && rest_[at] == '\\') {
         token.text += Unescaped(At(++at));
-      } else if (rest_[at] != close || At(++at) == close) {
+      } else if (rest_[at] != close) {
         token.text += rest_[at];
+      } else if (At(at + 1) == close) {
+        token.text += rest_[at++];
       } else {
-        return !Take(at).empty();
+        return !Take(at + 1).empty();
       }
     }
     return false;

@@ -55,7 +55,7 @@ void AddEntries(const Json& entries, const std::string& kind, std::vector<Listed
   }
 }
 
-class FileSession final : public Session {
+class FileSession final : public ShareSession {
  public:
   FileSession(const StorageAccount& account, std::string share, bool is_live, Secrets& secrets)
       : share_(std::move(share)),
@@ -174,8 +174,9 @@ class FileSession final : public Session {
 
 }  // namespace
 
-std::unique_ptr<Session> ConnectToFiles(const StorageAccount& account, const std::string& share,
-                                        bool is_live, Secrets& secrets) {
+std::unique_ptr<ShareSession> ConnectToFiles(const StorageAccount& account,
+                                             const std::string& share, bool is_live,
+                                             Secrets& secrets) {
   return std::make_unique<FileSession>(account, share, is_live, secrets);
 }
 

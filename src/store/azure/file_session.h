@@ -6,7 +6,8 @@
 namespace haul {
 
 /// One share of Azure Files, by its REST API.
-std::unique_ptr<Session> ConnectToFiles(const StorageAccount& account, const std::string& share,
-                                        bool is_live, Secrets& secrets);
+std::unique_ptr<ShareSession> ConnectToFiles(const StorageAccount& account,
+                                             const std::string& share, bool is_live,
+                                             Secrets& secrets);
 
 }  // namespace haul

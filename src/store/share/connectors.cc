@@ -69,9 +69,9 @@ Result<std::string> RequiredSecret(const char* key, const StoreRequest& request)
 }
 
 template <typename Account>
-Result<std::shared_ptr<Store>> Open(std::string_view scheme, const Account& account,
-                                    Result<std::unique_ptr<Session>> (*connect)(const Account&),
-                                    const StoreRequest& request) {
+Result<std::shared_ptr<Store>> Open(
+    std::string_view scheme, const Account& account,
+    Result<std::unique_ptr<ShareSession>> (*connect)(const Account&), const StoreRequest& request) {
   const Channel channel(request.access.bindings.is_live, request.access.cancellation,
                         HAUL_TRY(ConnectionLimit(request.use, kUsualConnections)));
   const std::string address = fmt::format("{}://{}@{}:{}{}", scheme, account.user, account.host,

@@ -53,7 +53,7 @@ int CheckCancellation(void* cancellation, curl_off_t /*to_get*/, curl_off_t /*go
   return static_cast<const Cancellation*>(cancellation)->Check() ? 0 : 1;
 }
 
-class FtpSession final : public Session {
+class FtpSession final : public ShareSession {
  public:
   explicit FtpSession(FtpAccount account) : account_(std::move(account)) {}
 
@@ -305,7 +305,7 @@ class FtpSession final : public Session {
 
 }  // namespace
 
-Result<std::unique_ptr<Session>> ConnectToFtp(const FtpAccount& account) {
+Result<std::unique_ptr<ShareSession>> ConnectToFtp(const FtpAccount& account) {
   auto session = std::make_unique<FtpSession>(account);
   HAUL_TRY(session->SignIn());
   return session;

@@ -14,6 +14,6 @@ struct FtpAccount {
   bool verifies_server = true;
 };
 
-Result<std::unique_ptr<Session>> ConnectToFtp(const FtpAccount& account);
+Result<std::unique_ptr<ShareSession>> ConnectToFtp(const FtpAccount& account);
 
 }  // namespace haul

@@ -9,9 +9,9 @@
 namespace haul {
 
 /// A connection to a remote file system, for one thread at a time.
-class Session {
+class ShareSession {
  public:
-  virtual ~Session() = default;
+  virtual ~ShareSession() = default;
 
   /// After a failure: whether it was the connection's, so that a new one may do better.
   [[nodiscard]] virtual bool is_broken() const { return false; }
@@ -54,7 +54,7 @@ class Session {
 };
 
 /// Fails with kDenied if trying again would not help.
-using Connect = std::function<Result<std::unique_ptr<Session>>()>;
+using Connect = std::function<Result<std::unique_ptr<ShareSession>>()>;
 
 /// For a server that tells no more of a file's version than this.
 inline ObjectState FileState(std::int64_t size, std::int64_t seconds) {

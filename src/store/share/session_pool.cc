@@ -4,11 +4,12 @@
 
 namespace haul {
 
-Result<> SessionPool::Run(const std::function<Result<>(Session&)>& work,
-                          const Cancellation& cancellation, std::unique_ptr<Session>* held) {
+Result<> SessionPool::Run(const std::function<Result<>(ShareSession&)>& work,
+                          const Cancellation& cancellation, std::unique_ptr<ShareSession>* held) {
   for (BackOff back_off;;) {
     HAUL_TRY(cancellation.Check());
-    Result<std::unique_ptr<Session>> session = held != nullptr && *held ? std::move(*held) : Take();
+    Result<std::unique_ptr<ShareSession>> session =
+        held != nullptr && *held ? std::move(*held) : Take();
     if (session) (*session)->Heed(cancellation);
     Result<> done = session ? work(**session) : Fail(session.error());
     if (done && held != nullptr) {
@@ -30,7 +31,7 @@ Result<> SessionPool::Run(const std::function<Result<>(Session&)>& work,
   }
 }
 
-Result<std::unique_ptr<Session>> SessionPool::Take() {
+Result<std::unique_ptr<ShareSession>> SessionPool::Take() {
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return !idle_.empty() || (open_ < most_ && !is_connecting_); });
@@ -38,7 +39,7 @@ Result<std::unique_ptr<Session>> SessionPool::Take() {
     if (refusal_) return Fail(*refusal_);
     is_connecting_ = true;
     lock.unlock();
-    Result<std::unique_ptr<Session>> session = connect_();
+    Result<std::unique_ptr<ShareSession>> session = connect_();
     lock.lock();
     is_connecting_ = false;
     changed_.notify_all();
@@ -48,14 +49,14 @@ Result<std::unique_ptr<Session>> SessionPool::Take() {
     if (session || open_ == 0) return session;
     most_ = open_;  // The server takes no more from one user.
   }
-  std::unique_ptr<Session> session = std::move(idle_.back());
+  std::unique_ptr<ShareSession> session = std::move(idle_.back());
   idle_.pop_back();
   return session;
 }
 
 /// If one has broken, the idle ones have most likely timed out too.
-void SessionPool::GiveBack(std::unique_ptr<Session> session) {
-  std::vector<std::unique_ptr<Session>> stale;
+void SessionPool::GiveBack(std::unique_ptr<ShareSession> session) {
+  std::vector<std::unique_ptr<ShareSession>> stale;
   const std::scoped_lock lock(mutex_);
   if (session) {
     idle_.push_back(std::move(session));

@@ -25,7 +25,7 @@ ObjectState StateOf(const LIBSSH2_SFTP_ATTRIBUTES& facts) {
   return state;
 }
 
-class SftpSession final : public Session {
+class SftpSession final : public ShareSession {
  public:
   SftpSession(std::unique_ptr<SshConnection> ssh, std::string root)
       : ssh_(std::move(ssh)),
@@ -190,7 +190,7 @@ class SftpSession final : public Session {
 
 }  // namespace
 
-Result<std::unique_ptr<Session>> ConnectToSftp(const SftpAccount& account) {
+Result<std::unique_ptr<ShareSession>> ConnectToSftp(const SftpAccount& account) {
   std::unique_ptr<SshConnection> ssh = HAUL_TRY(SshConnection::To(account));
   auto session = std::make_unique<SftpSession>(std::move(ssh), account.root);
   HAUL_TRY(session->CheckBegun());

@@ -17,6 +17,6 @@ struct SftpAccount {
   std::optional<std::string> fingerprint;
 };
 
-Result<std::unique_ptr<Session>> ConnectToSftp(const SftpAccount& account);
+Result<std::unique_ptr<ShareSession>> ConnectToSftp(const SftpAccount& account);
 
 }  // namespace haul

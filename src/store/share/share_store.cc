@@ -16,7 +16,7 @@ bool IsGone(const Result<ObjectState>& state) {
   return !state && state.error().fault == Fault::kNotFound;
 }
 
-Result<> MakeFolders(Session& session, const std::string& folder) {
+Result<> MakeFolders(ShareSession& session, const std::string& folder) {
   if (folder.empty()) return {};
   const Result<ObjectState> state = session.Stat(folder);
   if (state && state->is_folder) return {};
@@ -29,7 +29,7 @@ Result<> MakeFolders(Session& session, const std::string& folder) {
 }
 
 /// Most files go into a folder that is there, so that is made only after a failure.
-Result<> InItsFolder(Session& session, const std::string& path,
+Result<> InItsFolder(ShareSession& session, const std::string& path,
                      const std::function<Result<>()>& act) {
   Result<> done = act();
   if (done || session.is_broken()) return done;
@@ -37,7 +37,7 @@ Result<> InItsFolder(Session& session, const std::string& path,
 }
 
 /// For a server whose rename does not replace. The old file comes back if the new one cannot move.
-Result<> Swap(Session& session, const std::string& from, const std::string& to) {
+Result<> Swap(ShareSession& session, const std::string& from, const std::string& to) {
   const std::string aside = from + "-replaced";
   HAUL_TRY(session.Rename(to, aside));
   const Result<> renamed = session.Rename(from, to);
@@ -45,7 +45,7 @@ Result<> Swap(Session& session, const std::string& from, const std::string& to) 
   return renamed;
 }
 
-Result<> Replace(Session& session, const std::string& from, const std::string& to) {
+Result<> Replace(ShareSession& session, const std::string& from, const std::string& to) {
   const Result<ObjectState> old = session.Stat(to);
   if (!old && !IsGone(old)) return Fail(old.error());
   if (!old) return InItsFolder(session, to, [&] { return session.Rename(from, to); });
@@ -64,7 +64,7 @@ Result<> Replace(Session& session, const std::string& from, const std::string& t
 }
 
 /// The tag of a file that must have come whole.
-Result<std::string> TagOf(Session& session, const std::string& path, std::int64_t size) {
+Result<std::string> TagOf(ShareSession& session, const std::string& path, std::int64_t size) {
   const ObjectState state = HAUL_TRY(session.Stat(path));
   if (state.size == size) return state.tag;
   return Fail(
@@ -80,7 +80,7 @@ struct Share {
   /// It keeps one session, since not every server lets a file be opened again.
   struct Sending {
     std::int64_t bytes = 0;
-    std::unique_ptr<Session> session;
+    std::unique_ptr<ShareSession> session;
   };
 
   SessionPool sessions;
@@ -94,14 +94,14 @@ class ShareService final : public ObjectService {
       : share_(std::move(share)), channel_(std::move(channel)) {}
 
   Result<ObjectState> Head(const std::string& path) override {
-    return Run([&](Session& session) {
+    return Run([&](ShareSession& session) {
       return session.Stat(path.ends_with('/') ? ParentOf(path) : path);
     });
   }
 
   Result<ObjectRange> Get(const std::string& path, std::int64_t offset,
                           std::int64_t size) override {
-    return Run([&](Session& session) -> Result<ObjectRange> {
+    return Run([&](ShareSession& session) -> Result<ObjectRange> {
       Result<std::string> bytes = session.Read(path, offset, size);
       if (!bytes && session.is_broken()) return Fail(bytes.error());
       // Afterwards: if it is still the version that was listed, it was that during the read.
@@ -124,7 +124,7 @@ class ShareService final : public ObjectService {
     const std::string start = request.prefix.substr(PrefixOf(folder).size());
     Page page;
     for (ListedObject& child :
-         HAUL_TRY(Run([&](Session& session) { return session.List(folder, start); }))) {
+         HAUL_TRY(Run([&](ShareSession& session) { return session.List(folder, start); }))) {
       if (!child.path.starts_with(start) || child.path == "." || child.path == "..") continue;
       page.objects.push_back(
           {.path = PrefixOf(folder) + child.path, .state = std::move(child.state)});
@@ -136,7 +136,7 @@ class ShareService final : public ObjectService {
                           const Attributes& /*attributes*/) override {
     // All else is hidden until it is whole, but a journal is rewritten where it counts.
     const std::string draft = path.ends_with(ObjectJournal::kExtension) ? path + "-draft" : path;
-    return Run([&](Session& session) -> Result<std::string> {
+    return Run([&](ShareSession& session) -> Result<std::string> {
       HAUL_TRY(InItsFolder(session, path, [&] { return session.Write(draft, 0, bytes); }));
       HAUL_TRY(session.FinishWriting());
       if (draft != path) HAUL_TRY(Replace(session, draft, path));
@@ -150,7 +150,7 @@ class ShareService final : public ObjectService {
                               std::string_view bytes) override {
     Share::Sending& sending = SendingOf(upload);
     const std::int64_t offset = std::exchange(sending.bytes, sending.bytes + std::ssize(bytes));
-    const auto write = [&](Session& session) {
+    const auto write = [&](ShareSession& session) {
       return InItsFolder(session, upload.path,
                          [&] { return session.Write(upload.path, offset, bytes); });
     };
@@ -160,7 +160,7 @@ class ShareService final : public ObjectService {
 
   Result<std::string> Commit(const Upload& upload) override {
     const std::int64_t size = HAUL_TRY(FinishSending(upload));
-    return Run([&](Session& session) { return TagOf(session, upload.path, size); });
+    return Run([&](ShareSession& session) { return TagOf(session, upload.path, size); });
   }
 
   Result<> Abort(const Upload& upload) override {
@@ -171,7 +171,7 @@ class ShareService final : public ObjectService {
   Result<std::string> Copy(const std::string& from, const ObjectState& state,
                            const std::string& to) override {
     bool has_tried = false;
-    HAUL_TRY(Run([&](Session& session) -> Result<> {
+    HAUL_TRY(Run([&](ShareSession& session) -> Result<> {
       // The rename may have happened, and only its answer been lost.
       if (std::exchange(has_tried, true) && IsGone(session.Stat(from))) return {};
       return Replace(session, from, to);
@@ -181,7 +181,7 @@ class ShareService final : public ObjectService {
   }
 
   Result<> Delete(const std::string& path) override {
-    return Run([&](Session& session) {
+    return Run([&](ShareSession& session) {
       return path.ends_with('/') ? session.DeleteFolder(ParentOf(path)) : session.Delete(path);
     });
   }
@@ -194,10 +194,10 @@ class ShareService final : public ObjectService {
 
  private:
   template <typename Work>
-  std::invoke_result_t<Work, Session&> Run(const Work& work) {
-    std::invoke_result_t<Work, Session&> outcome;
+  std::invoke_result_t<Work, ShareSession&> Run(const Work& work) {
+    std::invoke_result_t<Work, ShareSession&> outcome;
     HAUL_TRY(share_->sessions.Run(
-        [&](Session& session) -> Result<> {
+        [&](ShareSession& session) -> Result<> {
           outcome = work(session);
           return outcome ? Result<>() : Fail(outcome.error());
         },
@@ -213,7 +213,7 @@ class ShareService final : public ObjectService {
   /// Returns the file's size.
   Result<std::int64_t> FinishSending(const Upload& upload) {
     Share::Sending& sending = SendingOf(upload);
-    if (std::unique_ptr<Session> session = std::move(sending.session)) {
+    if (std::unique_ptr<ShareSession> session = std::move(sending.session)) {
       const Result<> finished = session->FinishWriting();
       share_->sessions.GiveBack(session->is_broken() ? nullptr : std::move(session));
       HAUL_TRY(finished);
