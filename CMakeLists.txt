@@ -26,7 +26,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(simdutf REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(module libarchive libcrypto libcurl libisal libmariadb libpq libssh2 libxml-2.0 libxxhash libzip
+foreach(module libarchive libcrypto libcurl libisal libmariadb libpq libssh2 libssl libxml-2.0 libxxhash libzip
         odbc sqlite3 zlib-ng)
   pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
@@ -61,7 +61,7 @@ haul_layer(types haul_base Arrow::arrow_shared FastFloat::fast_float ICU::uc ICU
            simdutf::simdutf PkgConfig::libxxhash)
 haul_layer(expr haul_types PkgConfig::libxml-2.0)
 haul_layer(factory haul_expr)
-haul_layer(net haul_factory PkgConfig::libcurl PkgConfig::libcrypto azure-identity azure-core)
+haul_layer(net haul_factory PkgConfig::libcurl PkgConfig::libcrypto PkgConfig::libssl azure-identity azure-core)
 haul_layer(store haul_net PkgConfig::libarchive PkgConfig::libisal
            PkgConfig::libssh2 PkgConfig::libzip PkgConfig::zlib-ng
            azure-storage-blobs azure-storage-common aws-cpp-sdk-s3 aws-cpp-sdk-core aws-crt-cpp)
@@ -74,7 +74,9 @@ haul_layer(infer haul_copy)
 haul_layer(pipeline haul_copy)
 haul_layer(history haul_pipeline PkgConfig::sqlite3)
 haul_layer(logs haul_copy)
-haul_layer(cli haul_infer haul_logs haul_history CLI11::CLI11)
+haul_layer(server haul_history)
+include(cmake/embed_page.cmake)
+haul_layer(cli haul_infer haul_logs haul_server CLI11::CLI11)
 
 add_executable(haul src/cli/main.cc)
 # Arrow brings in over a hundred libraries, and the loader tries them in order for each symbol. With

@@ -54,7 +54,9 @@ def test_numerics_keep_every_digit(db, precision, scale):
 
 
 def test_types_without_a_binary_format_go_by_text(db):
-    columns = "a integer[], i inet, m money, b bit(3), e mood, j jsonb, c char(4), s interval, d tiny"
+    columns = (
+        "a integer[], i inet, m money, b bit(3), e mood, j jsonb, c char(4), s interval, d tiny"
+    )
     db.execute("CREATE TYPE mood AS ENUM ('ok')", "CREATE DOMAIN tiny AS numeric(3,1)")
     for name in "tu":
         db.create_table(name, columns)
@@ -77,7 +79,9 @@ def test_a_cast_on_the_way_in_cuts_nothing(db):
 def test_a_created_table_keeps_the_declared_types(db):
     db.create_table("t", "a varchar(7), b timestamptz(3), c integer[], d numeric")
     db.copy(T, U, sink={"tableOption": "autoCreate"}).expect(0)
-    types = "SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attnum > 0 AND attrelid"
+    types = (
+        "SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attnum > 0 AND attrelid"
+    )
     assert db.query(f"{types} = 'u'::regclass") == db.query(f"{types} = 't'::regclass")
 
 
@@ -150,7 +154,9 @@ def test_bad_and_refused_rows_of_several_files_are_all_kept(db):
 
 def test_a_script_that_commits_is_warned_of(db):
     db.create_table("t", "id integer", [(1,)])
-    db.load("id\n2\n", sink={"preCopyScript": "DELETE FROM t; COMMIT"}).expect(0, "no failure undoes")
+    db.load("id\n2\n", sink={"preCopyScript": "DELETE FROM t; COMMIT"}).expect(
+        0, "no failure undoes"
+    )
     assert db.rows() == [(2,)]
 
 

@@ -125,6 +125,10 @@ void PrintReport(const std::vector<Checked>& all, std::int64_t runnable) {
 
 }  // namespace
 
+Result<Json> CheckReport(const ProjectArguments& project) {
+  return ToJson(HAUL_TRY(CheckAll({.project = project})));
+}
+
 ExitStatus CheckCommand(const CheckArguments& arguments) {
   const Result<std::vector<Checked>> all = CheckAll(arguments);
   if (!all) return Conclude(Fail(all.error()));

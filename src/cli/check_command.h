@@ -15,6 +15,9 @@ struct CheckArguments {
   bool prints_json = false;
 };
 
+/// What `haul check --json` prints.
+Result<Json> CheckReport(const ProjectArguments& project);
+
 ExitStatus CheckCommand(const CheckArguments& arguments);
 
 }  // namespace haul

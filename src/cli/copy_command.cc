@@ -98,8 +98,10 @@ class Command {
     const Launch launch = {.pipeline = HAUL_TRY(project.Find(CopyDraft::kName, ""))};
     ActivityRun run;
     Onlooker onlooker(run);
+    Commons commons;
     HAUL_TRY(RunPipeline(project, launch,
-                         {.secrets = secrets_,
+                         {.commons = commons,
+                          .secrets = secrets_,
                           .cancellation = cancellation_,
                           .state_folder = StateFolder(),
                           .observers = {&onlooker}}));

@@ -9,6 +9,7 @@
 #include "cli/logs_command.h"
 #include "cli/run_command.h"
 #include "cli/runs_command.h"
+#include "cli/serve_command.h"
 #include "cli/supports_command.h"
 
 namespace haul {
@@ -225,6 +226,31 @@ void AddRerun(CLI::App& app, ExitStatus& status) {
   AddReports(rerun, arguments);
 }
 
+void AddServe(CLI::App& app, ExitStatus& status) {
+  auto [serve, arguments] = AddCommand<ServeArguments>(
+      app, "serve", "Serve ADF's run API and a monitor page, and run triggers", ServeCommand,
+      status);
+  AddProject(serve, arguments.project);
+  Listening& listening = arguments.listening;
+  serve.add_option("--host", listening.host, "The address to listen on")->capture_default_str();
+  serve.add_option("--port", listening.port, "0 for any that is free")
+      ->capture_default_str()
+      ->check(CLI::Range(0, 65'535).description(""));
+  serve.add_option("--name", listening.names, "Another host name by which clients come")
+      ->type_name("HOST")
+      ->allow_extra_args(false);
+  CLI::Option* certificate =
+      serve.add_option("--certificate", listening.certificate_file, "For TLS, as PEM");
+  CLI::Option* key = serve.add_option("--key", listening.key_file, "Its private key");
+  certificate->type_name("FILE")->needs(key);
+  key->type_name("FILE")->needs(certificate);
+  serve.add_option("--poll", arguments.poll_seconds, "How often event triggers list their stores")
+      ->type_name("SECONDS")
+      ->capture_default_str()
+      ->check(CLI::Range(0.01, 86'400.0).description(""));
+  serve.footer("Example: haul serve examples/orders --local build/demo");
+}
+
 void AddLogs(CLI::App& app, ExitStatus& status) {
   auto [logs, arguments] =
       AddCommand<LogsArguments>(app, "logs", "Summarise or query copy logs", LogsCommand, status);
@@ -243,7 +269,7 @@ ExitStatus Main(int argc, char** argv) {
   app.set_version_flag("--version", "haul " HAUL_VERSION);
   app.require_subcommand(1);
   ExitStatus status = ExitStatus::kSucceeded;
-  for (const auto add : {AddCopy, AddRun, AddCheck, AddEval, AddRuns, AddRerun, AddLogs})
+  for (const auto add : {AddCopy, AddRun, AddCheck, AddEval, AddRuns, AddRerun, AddServe, AddLogs})
     add(app, status);
   app.add_subcommand("supports", "List the activities, formats and stores, with their properties")
       ->callback(SupportsCommand);

@@ -13,7 +13,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string Absolute(const std::string& path) { return fs::absolute(path).lexically_normal(); }
+/// Without a slash at its end, so that a folder has one name.
+std::string Absolute(const std::string& path) {
+  return (fs::absolute(path) / "").lexically_normal().parent_path();
+}
 
 /// A stand-in under a misspelt name would let the real activity run.
 Result<> CheckStandIns(const Project& project, const Projects& all) {

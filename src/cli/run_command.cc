@@ -61,7 +61,7 @@ class Command {
     const History::StoredRun stored = HAUL_TRY(history.Find(id));
     const Json last = HAUL_TRY(history.LastOfGroup(stored)).run;
     const std::string status = last.value("status", "");
-    if (status == StatusName(Status::kSucceeded) || status == StatusName(Status::kInProgress)) {
+    if (status == StatusName(Status::kSucceeded) || IsUnfinished(last)) {
       return Node().Invalid(fmt::format(
           "the status of {} is {}, so there is nothing to go on from",
           last["runId"] == stored.run["runId"] ? "the run" : "its rerun " + last.value("runId", ""),
@@ -71,30 +71,24 @@ class Command {
     arguments_.project = ProjectArguments::FromJson(stored.start);
     arguments_.project.is_live |= is_live;
     arguments_.pipeline = stored.run.value("pipelineName", "");
-    earlier_arguments_ = stored.start.value("arguments", Json::object());
-    launch_.secret_arguments = stored.start.value("secretArguments", std::vector<std::string>());
+    earlier_ = stored;
+    launch_.secret_arguments = stored.SecretArguments();
     launch_.earlier = HAUL_TRY(history.ToGoOnFrom(stored));
     return {};
   }
 
   Result<> ReadArguments() {
     Json values = HAUL_TRY(ParseArguments(launch_.pipeline->parameters, arguments_.assignments));
-    for (const std::string& name : launch_.secret_arguments) {
-      if (FindMember(values, name) != nullptr) continue;
-      return Node().Invalid(
-          fmt::format("the parameter {} is secret, so history does not have it", Quote(name)),
-          fmt::format("Give it again with -p {}=VALUE.", name));
-    }
-    for (const auto& [name, value] : earlier_arguments_.items()) {
-      if (FindMember(values, name) == nullptr) values[name] = value;
-    }
+    if (earlier_) values = HAUL_TRY(earlier_->ArgumentsUnder(std::move(values)));
     launch_.arguments = Node(std::move(values), "-p");
     return {};
   }
 
   Result<ExitStatus> Start(const Project& project) {
     if (!arguments_.earlier_id) history_ = History::Open(StateFolder());
-    RunOptions options{.secrets = secrets_,
+    Commons commons;
+    RunOptions options{.commons = commons,
+                       .secrets = secrets_,
                        .cancellation = cancellation_,
                        .state_folder = StateFolder(),
                        .repeatable = arguments_.repeatable};
@@ -132,7 +126,7 @@ class Command {
   RunArguments arguments_;
   Secrets secrets_;
   Result<std::shared_ptr<History>> history_;
-  Json earlier_arguments_ = Json::object();
+  std::optional<History::StoredRun> earlier_;
   Launch launch_;
   JunitReport junit_;
 };

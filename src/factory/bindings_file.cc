@@ -33,7 +33,7 @@ Result<Node> ReadBindingsFile(const std::filesystem::path& path) {
     return bindings["version"].Unsupported("these bindings are for a later version of haul");
   }
   const Properties sections = {.used = {"linkedServices", "globalParameters", "templateParameters",
-                                        "activities", "procedures"}};
+                                        "activities", "procedures", "triggers"}};
   HAUL_TRY(bindings.Check(sections + Properties{.cosmetic = {"version", "$schema"}}));
   for (const std::string_view key : sections.used) {
     if (bindings[key].exists()) HAUL_TRY(bindings[key].RequiredObject());

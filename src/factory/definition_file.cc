@@ -62,8 +62,9 @@ bool IsJsonFile(const fs::path& path) {
 
 std::optional<Resource> ResourceNamed(std::string_view name) {
   // In the order of Resource.
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"pipeline", "dataset", "linkedservice", "credential", "factory", "globalparameter"});
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"pipeline", "dataset", "linkedservice", "credential",
+                                       "factory", "globalparameter", "trigger"});
   std::string singular = ToLower(name);
   if (singular == "factories") return Resource::kFactory;
   if (singular.ends_with('s')) singular.pop_back();

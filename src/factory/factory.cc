@@ -66,9 +66,9 @@ Result<Definition> Factory::Find(Resource kind, const std::string& name,
 
   const bool is_service = kind == Resource::kLinkedService;
   const Node binding = is_service ? bindings_["linkedServices"][name] : Node();
-  const std::string_view noun =
-      std::array{"pipeline", "dataset", "linked service", "credential"}.at(
-          std::to_underlying(kind));
+  const std::string_view noun = std::array{"pipeline", "dataset",   "linked service", "credential",
+                                           "factory",  "parameter", "trigger"}
+                                    .at(std::to_underlying(kind));
   if (matches.empty() && binding["type"].exists()) {
     return Definition{.name = name, .binding = binding};
   }

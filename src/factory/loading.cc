@@ -24,8 +24,8 @@ struct Document {
 std::optional<Resource> KindByShape(const Node& properties) {
   if (properties["activities"].exists()) return Resource::kPipeline;
   if (properties["linkedServiceName"].exists()) return Resource::kDataset;
-  // A trigger looks much like a linked service.
-  if (!properties["typeProperties"].exists() || properties["runtimeState"].exists()) return {};
+  if (properties["runtimeState"].exists()) return kTriggers;
+  if (!properties["typeProperties"].exists()) return {};
   return Resource::kLinkedService;
 }
 

@@ -17,43 +17,29 @@ constexpr std::int64_t kFormatVersion = 1;
 constexpr std::array kSchema = {
     "CREATE TABLE runs (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, "
     "started INTEGER NOT NULL, parent_id TEXT NOT NULL, place TEXT NOT NULL, "
-    "record TEXT NOT NULL, start TEXT NOT NULL)",
+    "record TEXT NOT NULL, start TEXT NOT NULL, factory TEXT AS (start ->> 'factory') STORED, "
+    "pipeline TEXT COLLATE NOCASE AS (record ->> 'pipelineName') STORED, "
+    "status TEXT COLLATE NOCASE AS (record ->> 'status') STORED, "
+    "group_id TEXT AS (record ->> 'runGroupId') STORED, "
+    "invoker TEXT COLLATE NOCASE AS (record ->> '$.invokedBy.name') STORED, "
+    "updated TEXT AS (record ->> 'lastUpdated') STORED)",
+    // It has all that a search can ask for, so that only the runs that are found are read.
+    "CREATE INDEX runs_by_factory ON runs (factory, number, updated, pipeline, status, invoker, "
+    "started, group_id, parent_id)",
+    "CREATE INDEX runs_by_group ON runs (group_id)",
+    "CREATE INDEX runs_unfinished ON runs (status) WHERE status IN ('Queued', 'InProgress')",
     "CREATE INDEX runs_by_start ON runs (started)",
     "CREATE INDEX runs_by_parent ON runs (parent_id, place)",
     "CREATE TABLE activity_runs (run INTEGER NOT NULL, number INTEGER NOT NULL, "
     "place TEXT NOT NULL, is_input_whole INTEGER NOT NULL, is_output_whole INTEGER NOT NULL, "
-    "record TEXT NOT NULL, PRIMARY KEY (run, number))",
-    "PRAGMA user_version = 1"};
+    "record TEXT NOT NULL, PRIMARY KEY (run, number))"};
 
 std::int64_t SecondsOf(std::chrono::system_clock::time_point time) {
   return std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
 }
 
-Result<> Initialise(Sqlite& database, const std::string& file) {
-  const std::int64_t version = HAUL_TRY(database.Integer("PRAGMA user_version"));
-  if (version > kFormatVersion) {
-    return Fail({.fault = Fault::kUnsupported,
-                 .code = "HistoryUnavailable",
-                 .where = file,
-                 .message = "a later version of haul wrote this history",
-                 .remedy = "Upgrade haul, or set HAUL_HOME to another folder."});
-  }
-  if (version == 0) {
-    // There is nothing to lose yet, and waiting for the disk would double a first run's time.
-    HAUL_TRY(database.Run("PRAGMA synchronous = OFF"));
-    HAUL_TRY(database.Run("PRAGMA journal_mode = WAL"));
-    HAUL_TRY(database.Run("BEGIN IMMEDIATE"));
-    for (const char* statement : kSchema) HAUL_TRY(database.Run(statement));
-    HAUL_TRY(database.Run("COMMIT"));
-  }
-  // Each process reads the log that the last one left, so that is kept short.
-  HAUL_TRY(database.Run("PRAGMA wal_autocheckpoint = 250"));
-  return database.Run("PRAGMA synchronous = NORMAL");
-}
-
 void MarkInterrupted(Json& record) {
-  if (record["status"] == StatusName(Status::kInProgress))
-    record["status"] = StatusName(Status::kInterrupted);
+  if (IsUnfinished(record)) record["status"] = StatusName(Status::kInterrupted);
 }
 
 Result<Json> ParseRecord(std::string_view text) {
@@ -74,6 +60,31 @@ Status StatusOf(const Json& record) {
 
 }  // namespace
 
+bool IsUnfinished(const Json& record) {
+  const std::string status = record.value("status", "");
+  return status == StatusName(Status::kQueued) || status == StatusName(Status::kInProgress);
+}
+
+std::vector<std::string> History::StoredRun::SecretArguments() const {
+  return start.value("secretArguments", std::vector<std::string>());
+}
+
+Result<Json> History::StoredRun::ArgumentsUnder(Json given) const {
+  for (const std::string& name : SecretArguments()) {
+    if (FindMember(given, name) != nullptr) continue;
+    return Fail({.fault = Fault::kBadDefinition,
+                 .code = "BadRequest",
+                 .message = fmt::format("the parameter {} is secret, so history does not have it",
+                                        Quote(name)),
+                 .remedy = fmt::format("Give it again with -p {}=VALUE.", name)});
+  }
+  const Json earlier = start.value("arguments", Json::object());
+  for (const auto& [name, value] : earlier.items()) {
+    if (FindMember(given, name) == nullptr) given[name] = value;
+  }
+  return given;
+}
+
 Result<std::shared_ptr<History>> History::Open(const std::filesystem::path& state_folder) {
   std::error_code ignored;  // Opening a file in it gives the reason.
   std::filesystem::create_directories(state_folder, ignored);
@@ -82,7 +93,7 @@ Result<std::shared_ptr<History>> History::Open(const std::filesystem::path& stat
   // SQLite does not wait for another process that is changing the journal's mode.
   flock(locks.number(), LOCK_EX);
   Sqlite database = HAUL_TRY(Sqlite::Open(file));
-  HAUL_TRY(Initialise(database, file));
+  HAUL_TRY(database.Initialise(kFormatVersion, kSchema));
   flock(locks.number(), LOCK_UN);
   return std::make_shared<History>(std::move(database), std::move(locks));
 }
@@ -90,14 +101,15 @@ Result<std::shared_ptr<History>> History::Open(const std::filesystem::path& stat
 Result<> History::Note(const PipelineRun& run, const Json& start) {
   const std::scoped_lock lock(mutex_);
   const std::string record = Dump(ToJson(run));
-  if (run.status != Status::kInProgress) {
-    const auto row = open_rows_.extract(run.id);
-    if (!row) return {};
-    HAUL_TRY(database_.Run("UPDATE runs SET record = ? WHERE number = ?", {record, row.mapped()}));
-    return Lock(row.mapped(), F_UNLCK);
+  if (const auto row = open_rows_.find(run.id); row != open_rows_.end()) {
+    const std::int64_t number = row->second;
+    if (HasEnded(run.status)) open_rows_.erase(row);
+    HAUL_TRY(database_.Run("UPDATE runs SET record = ? WHERE number = ?", {record, number}));
+    return HasEnded(run.status) ? Lock(number, F_UNLCK) : Result<>();
   }
+  if (HasEnded(run.status)) return {};
   Json own = start;
-  own.update({{"triggerTime", run.trigger_time},
+  own.update({{"trigger", run.trigger.ToJson()},
               {"arguments", run.arguments},
               {"secretArguments", run.secret_arguments}});
   // The lock is taken before the row is committed, so that nobody finds it without.
@@ -150,6 +162,20 @@ Result<std::vector<Json>> History::Latest(std::int64_t most) {
   return runs;
 }
 
+Result<std::vector<History::StoredRun>> History::Search(const RunSearch& search) {
+  const std::scoped_lock lock(mutex_);
+  // So that a search by status finds them as they are.
+  for (const StoredRun& each : HAUL_TRY(SelectRuns(
+           "SELECT number, record, start FROM runs WHERE status IN ('Queued', 'InProgress')",
+           {}))) {
+    if (each.run["status"] != StatusName(Status::kInterrupted)) continue;
+    HAUL_TRY(database_.Run("UPDATE runs SET record = ? WHERE number = ?",
+                           {Dump(each.run), each.number}));
+  }
+  const auto [sql, values] = search.ToSql();
+  return SelectRuns(sql, {values});
+}
+
 Result<History::StoredRun> History::Find(const std::string& id) {
   const std::string start = ToLower(id);
   std::vector<StoredRun> found =
@@ -166,8 +192,8 @@ Result<History::StoredRun> History::Find(const std::string& id) {
 
 Result<History::StoredRun> History::LastOfGroup(const StoredRun& run) {
   const std::vector<StoredRun> later =
-      HAUL_TRY(SelectRuns("SELECT number, record, start FROM runs WHERE number > ? AND record ->> "
-                          "'runGroupId' = ? ORDER BY number DESC LIMIT 1",
+      HAUL_TRY(SelectRuns("SELECT number, record, start FROM runs WHERE number > ? AND "
+                          "group_id = ? ORDER BY number DESC LIMIT 1",
                           {run.number, run.run.value("runGroupId", "")}));
   return later.empty() ? run : later[0];
 }
@@ -180,18 +206,17 @@ Result<std::vector<Json>> History::ActivitiesOf(const StoredRun& run) {
                            activities.push_back(HAUL_TRY(ParseRecord(row.Text(0))));
                            return {};
                          }));
-  if (run.run["status"] != StatusName(Status::kInProgress))
-    std::ranges::for_each(activities, MarkInterrupted);
+  if (!IsUnfinished(run.run)) std::ranges::for_each(activities, MarkInterrupted);
   return activities;
 }
 
-Result<std::shared_ptr<const EarlierRun>> History::ToGoOnFrom(const StoredRun& run) {
+Result<std::shared_ptr<EarlierRun>> History::ToGoOnFrom(const StoredRun& run) {
   const std::scoped_lock lock(mutex_);
   auto earlier = std::make_shared<EarlierRun>();
   earlier->status = StatusOf(run.run);
   earlier->parameters = run.run.value("parameters", Json::object());
   earlier->group_id = run.run.value("runGroupId", "");
-  earlier->trigger_time = run.start.value("triggerTime", "");
+  earlier->trigger = Invocation::FromJson(run.start.value("trigger", Json::object()));
   HAUL_TRY(database_.Run(
       "SELECT place, is_input_whole, is_output_whole, record FROM activity_runs WHERE run = ? "
       "ORDER BY number",
@@ -210,13 +235,14 @@ Result<std::shared_ptr<const EarlierRun>> History::ToGoOnFrom(const StoredRun& r
     const std::vector<StoredRun> children = HAUL_TRY(SelectRuns(
         "SELECT number, record, start FROM runs WHERE parent_id = ? AND place = ? ORDER BY number",
         {id, place}));
-    return children.empty() ? nullptr : ToGoOnFrom(children.back());
+    if (children.empty()) return nullptr;
+    return ToGoOnFrom(children.back());
   };
   return earlier;
 }
 
 Result<std::vector<History::StoredRun>> History::SelectRuns(
-    const char* sql, std::initializer_list<Sqlite::Argument> arguments) {
+    std::string_view sql, std::initializer_list<Sqlite::Argument> arguments) {
   const std::scoped_lock lock(mutex_);
   std::vector<StoredRun> runs;
   HAUL_TRY(database_.Run(sql, arguments, [&](const Row& row) -> Result<> {
@@ -225,7 +251,9 @@ Result<std::vector<History::StoredRun>> History::SelectRuns(
     return {};
   }));
   for (StoredRun& each : runs) {
-    if (each.run["status"] != StatusName(Status::kInProgress) || IsAlive(each.number)) continue;
+    if (!IsUnfinished(each.run) || open_rows_.contains(each.run.value("runId", "")) ||
+        IsAlive(each.number))
+      continue;
     // It may have ended, and let go of its lock, since it was read.
     HAUL_TRY(database_.Run("SELECT record FROM runs WHERE number = ?", {each.number},
                            [&](const Row& row) -> Result<> {

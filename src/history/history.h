@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "history/run_search.h"
 #include "history/sqlite.h"
 #include "pipeline/earlier_run.h"
 #include "pipeline/record.h"
@@ -15,12 +16,19 @@
 
 namespace haul {
 
+/// Whether the record of a run or activity says that it is queued or in progress.
+bool IsUnfinished(const Json& record);
+
 /// The runs of one state folder, which any number of processes may share. Any thread may use it.
 class History {
  public:
   static constexpr std::chrono::days kRetention{45};
 
   struct StoredRun {
+    /// Its arguments, under those that are `given`. Those must have the secret ones again.
+    [[nodiscard]] Result<Json> ArgumentsUnder(Json given) const;
+    [[nodiscard]] std::vector<std::string> SecretArguments() const;
+
     std::int64_t number = 0;
     Json run;    ///< As ToJson() gave it; but `Interrupted` if its process has died.
     Json start;  ///< What it takes to start it again.
@@ -31,7 +39,7 @@ class History {
   History(Sqlite database, Descriptor locks)
       : database_(std::move(database)), locks_(std::move(locks)) {}
 
-  /// Each stores a run as it is now. `start` is the same for all the runs of a process.
+  /// Each stores a run as it is now. `start` says where its factory is.
   Result<> Note(const PipelineRun& run, const Json& start);
   Result<> Note(const ActivityRun& run);
 
@@ -40,6 +48,8 @@ class History {
 
   /// The latest runs that no other pipeline started, newest first.
   Result<std::vector<Json>> Latest(std::int64_t most);
+
+  Result<std::vector<StoredRun>> Search(const RunSearch& search);
 
   /// The start of an id will do, if only one has it.
   Result<StoredRun> Find(const std::string& id);
@@ -51,10 +61,10 @@ class History {
   Result<std::vector<Json>> ActivitiesOf(const StoredRun& run);
 
   /// The history must outlive the result.
-  Result<std::shared_ptr<const EarlierRun>> ToGoOnFrom(const StoredRun& run);
+  Result<std::shared_ptr<EarlierRun>> ToGoOnFrom(const StoredRun& run);
 
  private:
-  Result<std::vector<StoredRun>> SelectRuns(const char* sql,
+  Result<std::vector<StoredRun>> SelectRuns(std::string_view sql,
                                             std::initializer_list<Sqlite::Argument> arguments);
   Result<> Lock(std::int64_t number, short type);
   [[nodiscard]] bool IsAlive(std::int64_t number) const;
@@ -74,6 +84,7 @@ class HistoryWriter final : public Observer {
   [[nodiscard]] const Result<>& first_failure() const { return first_failure_; }
 
   void PipelineStarted(const PipelineRun& run) override { Keep(history_.Note(run, start_)); }
+  void PipelineLeftQueue(const PipelineRun& run) override { Keep(history_.Note(run, start_)); }
   void PipelineEnded(const PipelineRun& run) override { Keep(history_.Note(run, start_)); }
   void ActivityStarted(const ActivityRun& run) override { Keep(history_.Note(run)); }
   void ActivityEnded(const ActivityRun& run) override { Keep(history_.Note(run)); }

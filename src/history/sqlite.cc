@@ -35,15 +35,18 @@ Result<Sqlite> Sqlite::Open(const std::filesystem::path& file) {
   return database;
 }
 
-Result<> Sqlite::Run(const char* sql, std::initializer_list<Argument> arguments,
+Result<> Sqlite::Run(std::string_view sql, std::initializer_list<Argument> arguments,
                      const std::function<Result<>(const Row&)>& take) {
-  if (!statements_[sql]) {
+  auto known = statements_.find(sql);
+  if (known == statements_.end()) {
     sqlite3_stmt* compiled = nullptr;
-    if (sqlite3_prepare_v2(connection_.get(), sql, -1, &compiled, nullptr) != SQLITE_OK)
+    if (sqlite3_prepare_v2(connection_.get(), sql.data(), static_cast<int>(sql.size()), &compiled,
+                           nullptr) != SQLITE_OK) {
       return Failure();
-    statements_[sql].reset(compiled);
+    }
+    known = statements_.emplace(sql, compiled).first;
   }
-  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(statements_[sql].get(),
+  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(known->second.get(),
                                                                           sqlite3_reset);
   for (int place = 0; const Argument& argument : arguments) {
     const auto* text = std::get_if<std::string_view>(&argument);
@@ -62,7 +65,31 @@ Result<> Sqlite::Run(const char* sql, std::initializer_list<Argument> arguments,
   return {};
 }
 
-Result<std::int64_t> Sqlite::Integer(const char* sql, std::initializer_list<Argument> arguments) {
+Result<> Sqlite::Initialise(std::int64_t version, std::span<const char* const> schema) {
+  const std::int64_t found = HAUL_TRY(Integer("PRAGMA user_version"));
+  if (found > version) {
+    return Fail({.fault = Fault::kUnsupported,
+                 .code = "HistoryUnavailable",
+                 .where = file_,
+                 .message = "a later version of haul wrote this file",
+                 .remedy = "Upgrade haul, or set HAUL_HOME to another folder."});
+  }
+  if (found == 0) {
+    // There is nothing to lose yet, and waiting for the disk would double a first run's time.
+    HAUL_TRY(Run("PRAGMA synchronous = OFF"));
+    HAUL_TRY(Run("PRAGMA journal_mode = WAL"));
+    HAUL_TRY(Run("BEGIN IMMEDIATE"));
+    for (const char* statement : schema) HAUL_TRY(Run(statement));
+    HAUL_TRY(Run("PRAGMA user_version = " + std::to_string(version)));
+    HAUL_TRY(Run("COMMIT"));
+  }
+  // Each process reads the log that the last one left, so that is kept short.
+  HAUL_TRY(Run("PRAGMA wal_autocheckpoint = 250"));
+  return Run("PRAGMA synchronous = NORMAL");
+}
+
+Result<std::int64_t> Sqlite::Integer(std::string_view sql,
+                                     std::initializer_list<Argument> arguments) {
   std::int64_t value = 0;
   HAUL_TRY(Run(sql, arguments, [&](const Row& row) -> Result<> {
     value = row.Integer(0);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -34,12 +35,16 @@ class Sqlite {
 
   static Result<Sqlite> Open(const std::filesystem::path& file);
 
-  /// Runs one statement, which is compiled once. `sql` must be a literal.
-  Result<> Run(const char* sql, std::initializer_list<Argument> arguments = {},
+  /// Runs one statement, which is compiled once. No value may be part of `sql`.
+  Result<> Run(std::string_view sql, std::initializer_list<Argument> arguments = {},
                const std::function<Result<>(const Row&)>& take = nullptr);
 
+  /// Creates the tables of a new file, and refuses one of a later version.
+  Result<> Initialise(std::int64_t version, std::span<const char* const> schema);
+
   /// The first column of the statement's last row; 0 if there is none.
-  Result<std::int64_t> Integer(const char* sql, std::initializer_list<Argument> arguments = {});
+  Result<std::int64_t> Integer(std::string_view sql,
+                               std::initializer_list<Argument> arguments = {});
 
  private:
   struct Closer {
@@ -51,7 +56,7 @@ class Sqlite {
 
   std::string file_;
   std::unique_ptr<sqlite3, Closer> connection_;
-  std::map<const char*, std::unique_ptr<sqlite3_stmt, Closer>> statements_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
 };
 
 }  // namespace haul

@@ -1,16 +1,13 @@
 #include "net/callback_listener.h"
 
-// curl sends any body as a form unless told otherwise, and httplib holds forms to 8 kB.
-#define CPPHTTPLIB_FORM_URL_ENCODED_PAYLOAD_MAX_LENGTH haul::CallbackListener::kMostBodyBytes
-
 #include <fmt/format.h>
-#include <httplib.h>
 
 #include <future>
 #include <mutex>
 #include <thread>
 
 #include "base/text.h"
+#include "net/http_server.h"
 
 namespace haul {
 namespace {

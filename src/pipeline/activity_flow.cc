@@ -20,7 +20,7 @@ Result<> ActivityFlow::RunBody(std::size_t body) {
 
 Result<> ActivityFlow::RunIteration(std::size_t number, const Value& item,
                                     const Cancellation& cancellation) {
-  Results own(&attempt_.position.results);
+  ActivityResults own(&attempt_.position.results);
   Position position = Inside(item ? own : attempt_.position.results);
   position.cancellation = cancellation;
   position.iteration += fmt::format("{}{}[{}]", position.iteration.empty() ? "" : "/",
@@ -78,7 +78,7 @@ void ActivityFlow::SetReturnValue(Json value) {
   run_.is_return_value_secret = attempt_.handles_secret;
 }
 
-Position ActivityFlow::Inside(Results& results) const {
+Position ActivityFlow::Inside(ActivityResults& results) const {
   const Position& outer = attempt_.position;
   return {.run = run_,
           .results = results,

@@ -34,7 +34,7 @@ class ActivityFlow final : public Flow {
   void SetReturnValue(Json value) override;
 
  private:
-  [[nodiscard]] Position Inside(Results& results) const;
+  [[nodiscard]] Position Inside(ActivityResults& results) const;
   [[nodiscard]] Result<std::shared_ptr<RunState>> CreateChild(const PipelineCall& call) const;
 
   Attempt attempt_;

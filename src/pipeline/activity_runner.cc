@@ -67,7 +67,7 @@ class ActivityRunner {
   Ending Run(bool may_reuse) {
     scope_ = run_.scope;
     scope_.item = position_.item;
-    scope_.activity = std::bind_front(&Results::Get, &position_.results);
+    scope_.activity = std::bind_front(&ActivityResults::Get, &position_.results);
     if (activity_.stand_in.exists()) {
       record_.stand_in = activity_.stand_in["command"].exists() ? "command" : "output";
     }
@@ -167,8 +167,8 @@ class ActivityRunner {
                        .cancellation = cancellation,
                        .reusable = ReusableInside(task),
                        .handles_secret = handles_secret});
-    const CopyContext context = {.workers = engine_.workers,
-                                 .io_workers = engine_.io_workers,
+    const CopyContext context = {.workers = engine_.options.commons.workers,
+                                 .io_workers = engine_.options.commons.io_workers,
                                  .secrets = secrets_,
                                  .cancellation = cancellation,
                                  .run = {.pipeline_name = run_.pipeline.name,

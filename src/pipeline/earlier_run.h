@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "pipeline/invocation.h"
 #include "pipeline/status.h"
 
 namespace haul {
@@ -28,7 +29,7 @@ struct EarlierRun {
   Status status = Status::kInterrupted;
   Json parameters;  ///< As it reported them.
   std::string group_id;
-  std::string trigger_time;
+  Invocation trigger;
   std::map<std::string, EarlierActivity> activities;  ///< By ActivityRun::Place().
 
   /// The run that the activity at a place started; null if there is none.

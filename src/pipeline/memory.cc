@@ -52,9 +52,9 @@ void Variables::Append(const std::string& name, Json value) {
   array->push_back(std::move(value));
 }
 
-Result<Value> Results::Get(std::string_view name) const {
+Result<Value> ActivityResults::Get(std::string_view name) const {
   const std::string key = ToLower(name);
-  for (const Results* results = this; results != nullptr; results = results->outer_) {
+  for (const ActivityResults* results = this; results != nullptr; results = results->outer_) {
     const std::scoped_lock lock(results->mutex_);
     if (const auto found = results->results_.find(key); found != results->results_.end()) {
       return found->second;
@@ -64,12 +64,12 @@ Result<Value> Results::Get(std::string_view name) const {
                     "It must end before this one starts, and not lie in another ForEach.");
 }
 
-void Results::Set(const std::string& name, Value result) {
+void ActivityResults::Set(const std::string& name, Value result) {
   const std::scoped_lock lock(mutex_);
   results_.insert_or_assign(ToLower(name), std::move(result));
 }
 
-void Results::SkipAllInside(const Activity& container) {
+void ActivityResults::SkipAllInside(const Activity& container) {
   static const Value kSkipped =
       std::make_shared<const Json>(Json{{"Status", "Skipped"}, {"Error", nullptr}});
   if (container.nesting() == Nesting::kForEachItem) return;

@@ -26,9 +26,9 @@ class Variables {
 };
 
 /// The results of activities. Each iteration of a ForEach has its own, and sees those around it.
-class Results {
+class ActivityResults {
  public:
-  explicit Results(const Results* outer = nullptr) : outer_(outer) {}
+  explicit ActivityResults(const ActivityResults* outer = nullptr) : outer_(outer) {}
 
   [[nodiscard]] Result<Value> Get(std::string_view name) const;
 
@@ -38,7 +38,7 @@ class Results {
   void SkipAllInside(const Activity& container);
 
  private:
-  const Results* outer_;
+  const ActivityResults* outer_;
   mutable std::mutex mutex_;
   std::map<std::string, Value> results_;
 };

@@ -9,7 +9,7 @@ namespace haul {
 namespace {
 
 void AddPeriod(Json& json, const std::string& prefix, const Period& period, Status status) {
-  const bool has_ended = status != Status::kInProgress;
+  const bool has_ended = HasEnded(status);
   json[prefix + "Start"] = period.StartText();
   json[prefix + "End"] = has_ended ? Json(period.EndText()) : Json();
   json["durationInMs"] = has_ended ? Json(std::llround(period.duration.count() * 1000)) : Json();
@@ -25,19 +25,22 @@ std::string Period::EndText() const {
 }
 
 Json ToJson(const PipelineRun& run) {
-  Json json = {{"runId", run.id},
-               {"runGroupId", run.group_id},
-               {"pipelineName", run.pipeline},
-               {"status", StatusName(run.status)},
-               {"message", run.message},
-               {"parameters", run.parameters},
-               {"invokedBy", {{"name", "Manual"}, {"invokedByType", "Manual"}}}};
+  Json json = {
+      {"runId", run.id},
+      {"runGroupId", run.group_id},
+      {"pipelineName", run.pipeline},
+      {"status", StatusName(run.status)},
+      {"message", run.message},
+      {"parameters", run.parameters},
+      {"invokedBy",
+       {{"name", run.trigger.name}, {"id", run.trigger.id}, {"invokedByType", run.trigger.type}}}};
   if (run.parent != nullptr) {
     json["invokedBy"] = {{"invokedByType", "PipelineActivity"},
                          {"pipelineName", run.parent->pipeline},
                          {"pipelineRunId", run.parent->id}};
   }
   AddPeriod(json, "run", run.period, run.status);
+  json["lastUpdated"] = run.period.EndText();
   return json;
 }
 
@@ -54,6 +57,7 @@ Json ToJson(const ActivityRun& run) {
   AddPeriod(json, "activityRun", run.period, run.status);
   if (!run.iteration.empty()) json["haul"]["iteration"] = run.iteration;
   if (!run.stand_in.empty()) json["haul"]["standIn"] = run.stand_in;
+  if (!run.figures.empty()) json["haul"]["summary"] = run.figures;
   if (run.is_reused) json["haul"]["reused"] = true;
   return json;
 }

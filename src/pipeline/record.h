@@ -10,6 +10,7 @@
 
 #include "base/json.h"
 #include "copy/context.h"
+#include "pipeline/invocation.h"
 #include "pipeline/status.h"
 
 namespace haul {
@@ -27,7 +28,7 @@ struct PipelineRun {
   std::string id;
   std::string group_id;  ///< Shared with its reruns.
   std::string pipeline;
-  std::string trigger_time;
+  Invocation trigger;
 
   const PipelineRun* parent = nullptr;  ///< Only its id and pipeline may be read.
   std::string place;                    ///< In the parent's run.
@@ -80,6 +81,7 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void PipelineStarted(const PipelineRun& /*run*/) {}
+  virtual void PipelineLeftQueue(const PipelineRun& /*run*/) {}
   virtual void PipelineEnded(const PipelineRun& /*run*/) {}
   virtual void ActivityStarted(const ActivityRun& /*run*/) {}
   virtual void Progressed(const ActivityRun& /*run*/, const Progress& /*progress*/) {}

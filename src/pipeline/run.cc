@@ -34,36 +34,13 @@ Result<> RecordParameters(const Launch& launch, const Json& values, RunState& ru
   return {};
 }
 
-/// Holds one of the places that a pipeline's `concurrency` allows, once one is free.
-class Turn {
- public:
-  Turn(const RunState& run, const Cancellation& cancellation) : engine_(run.engine) {
-    // A recursion would wait for itself.
-    for (const RunState* above = run.parent.get(); above != nullptr; above = above->parent.get()) {
-      if (&above->pipeline == &run.pipeline) return;
-    }
-    if (run.pipeline.concurrency == 0) return;
-    std::unique_lock lock(engine_.turns_mutex);
-    running_ = &engine_.running[&run.pipeline];
-    while (*running_ >= run.pipeline.concurrency && cancellation.Check()) {
-      engine_.turn_ended.wait_for(lock, std::chrono::milliseconds(100));
-    }
-    ++*running_;
+/// A recursion would wait for itself.
+bool MustTakeTurns(const RunState& run) {
+  for (const RunState* above = run.parent.get(); above != nullptr; above = above->parent.get()) {
+    if (&above->pipeline == &run.pipeline) return false;
   }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-
-  ~Turn() {
-    if (running_ == nullptr) return;
-    const std::scoped_lock lock(engine_.turns_mutex);
-    --*running_;
-    engine_.turn_ended.notify_all();
-  }
-
- private:
-  Engine& engine_;
-  std::int64_t* running_ = nullptr;
-};
+  return run.pipeline.concurrency > 0;
+}
 
 }  // namespace
 
@@ -73,14 +50,18 @@ RunState::RunState(Engine& shared, const Launch& launch, std::shared_ptr<const R
       parent(std::move(caller)),
       earlier(launch.earlier),
       depth(parent ? parent->depth + 1 : 0),
-      record{
-          .id = NewGuid(), .pipeline = pipeline.name, .parent = parent ? &parent->record : nullptr},
+      record{.id = launch.id.empty() ? NewGuid() : launch.id,
+             .pipeline = pipeline.name,
+             .parent = parent ? &parent->record : nullptr},
       variables(pipeline.variables) {
   record.group_id = earlier ? earlier->group_id : record.id;
-  // Paths are often made from it, so a rerun keeps it.
-  record.trigger_time =
-      earlier ? earlier->trigger_time
-              : IsoTimestamp(ToMoment(engine.project.fixed_time.value_or(record.period.start)));
+  // Paths are often made from its times, so a rerun keeps it.
+  Invocation& trigger = record.trigger = earlier ? earlier->trigger : launch.trigger;
+  if (parent) trigger.type = trigger.name = "PipelineActivity";
+  if (parent || trigger.id.empty()) trigger.id = parent ? parent->record.id : record.group_id;
+  if (trigger.time.empty()) {
+    trigger.time = IsoTimestamp(ToMoment(engine.project.fixed_time.value_or(record.period.start)));
+  }
 }
 
 Result<std::shared_ptr<RunState>> RunState::Create(Engine& engine, const Launch& launch,
@@ -95,9 +76,19 @@ Result<std::shared_ptr<RunState>> RunState::Create(Engine& engine, const Launch&
 }
 
 Result<> RunState::Run(const Cancellation& cancellation) {
+  std::optional<Turns::Place> place;
+  if (MustTakeTurns(*this)) {
+    if (!place.emplace(engine.options.commons.turns, pipeline.name, pipeline.concurrency).IsDue()) {
+      record.status = Status::kQueued;
+    }
+  }
   engine.Tell(&Observer::PipelineStarted, record);
-  const Turn turn(*this, cancellation);
-  Results results;
+  if (place && record.status == Status::kQueued) {
+    place->Await(cancellation);
+    record.status = Status::kInProgress;
+    engine.Tell(&Observer::PipelineLeftQueue, record);
+  }
+  ActivityResults results;
   Result<> done =
       RunBody(pipeline.body, {.run = *this,
                               .results = results,

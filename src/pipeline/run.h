@@ -7,13 +7,24 @@
 #include "pipeline/earlier_run.h"
 #include "pipeline/project.h"
 #include "pipeline/record.h"
+#include "pipeline/turns.h"
 
 namespace haul {
 
 /// How deep ExecutePipeline may go.
 inline constexpr int kMaxCallDepth = 32;
 
+/// What all the runs of a process share.
+struct Commons {
+  static constexpr std::size_t kIoThreadsPerCore = 2;
+
+  WorkerPool workers{WorkerPool::AvailableCores()};
+  WorkerPool io_workers{kIoThreadsPerCore * workers.size()};
+  Turns turns;
+};
+
 struct RunOptions {
+  Commons& commons;
   Secrets& secrets;
   Cancellation cancellation;
   std::filesystem::path state_folder;
@@ -29,6 +40,8 @@ struct Launch {
   Node arguments;
   std::vector<std::string> secret_arguments;  ///< Beside those that are declared SecureString.
   std::shared_ptr<const EarlierRun> earlier;  ///< For a rerun.
+  std::string id;                             ///< For the run, if it must be known beforehand.
+  Invocation trigger;                         ///< A rerun has the earlier one's.
 };
 
 /// Runs a pipeline in which CheckPipeline() found nothing to refuse. Returns when it has ended,

@@ -14,7 +14,6 @@ namespace haul {
 
 /// One for a pipeline's run and all the runs that it starts.
 struct Engine {
-  static constexpr std::size_t kIoThreadsPerCore = 2;
   static constexpr std::ptrdiff_t kMostWaitingThreads = 1000;
 
   /// Calls a method of every Observer.
@@ -26,12 +25,7 @@ struct Engine {
 
   const Project& project;
   const RunOptions& options;
-  WorkerPool workers{WorkerPool::AvailableCores()};
-  WorkerPool io_workers{kIoThreadsPerCore * workers.size()};
   std::mutex observers_mutex;
-  std::mutex turns_mutex;
-  std::condition_variable turn_ended;
-  std::map<const Pipeline*, std::int64_t> running;  ///< Of pipelines that limit their concurrency.
   std::atomic<bool> has_gone_too_deep = false;
   Crew::Allowance threads{kMostWaitingThreads};
   Crew unawaited_runs{threads};
@@ -70,7 +64,7 @@ enum class Reusable : std::uint8_t { kNothing, kSuccesses, kEverything };
 /// Where in a run a body is.
 struct Position {
   RunState& run;
-  Results& results;
+  ActivityResults& results;
   Cancellation cancellation;
   Value item;
   bool is_item_secret = false;

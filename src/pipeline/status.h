@@ -14,14 +14,19 @@ enum class Status : std::uint8_t {
   kTimedOut,
   kCancelled,
   kInactive,
+  kQueued,
   kInProgress,
   kInterrupted,  ///< It was in progress when its process died.
 };
 
+constexpr bool HasEnded(Status status) {
+  return status != Status::kQueued && status != Status::kInProgress;
+}
+
 /// As ADF's API spells it, but for the last.
 constexpr std::string_view StatusName(Status status) {
-  constexpr std::array kNames = {"Succeeded", "Failed",   "Skipped",    "TimedOut",
-                                 "Cancelled", "Inactive", "InProgress", "Interrupted"};
+  constexpr std::array kNames = {"Succeeded", "Failed", "Skipped",    "TimedOut",   "Cancelled",
+                                 "Inactive",  "Queued", "InProgress", "Interrupted"};
   return kNames.at(std::to_underlying(status));
 }
 

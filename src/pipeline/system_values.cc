@@ -10,13 +10,13 @@ Scope ScopeOf(const Project& project, const Pipeline& pipeline, Json parameters,
   const PipelineRun* parent = run != nullptr ? run->parent : nullptr;
   const PipelineRun blank;
   const PipelineRun& known = run != nullptr ? *run : blank;
-  const char* trigger_type = parent != nullptr ? "PipelineActivity" : "Manual";
+  const Invocation& trigger = known.trigger;
   Json system = {{"RunId", known.id},
                  {"GroupId", known.group_id},
-                 {"TriggerType", trigger_type},
-                 {"TriggerName", trigger_type},
-                 {"TriggerId", parent != nullptr ? parent->id : known.group_id},
-                 {"TriggerTime", known.trigger_time},
+                 {"TriggerType", trigger.type},
+                 {"TriggerName", trigger.name},
+                 {"TriggerId", trigger.id},
+                 {"TriggerTime", trigger.time},
                  {"TriggeredByPipelineName", parent != nullptr ? Json(parent->pipeline) : Json()},
                  {"TriggeredByPipelineRunId", parent != nullptr ? Json(parent->id) : Json()}};
   Scope scope{.fixed_time = project.fixed_time, .is_rehearsal = run == nullptr};
@@ -25,10 +25,7 @@ Scope ScopeOf(const Project& project, const Pipeline& pipeline, Json parameters,
       value = Unknown(fmt::format("{{pipeline().{}}}", name));
     }
   } else {
-    scope.trigger = std::make_shared<const Json>(Json{{"name", trigger_type},
-                                                      {"startTime", known.trigger_time},
-                                                      {"scheduledTime", known.trigger_time},
-                                                      {"outputs", Json::object()}});
+    scope.trigger = std::make_shared<const Json>(trigger.ForExpressions());
   }
   system["DataFactory"] = project.factory.Name();
   system["Pipeline"] = pipeline.name;

@@ -75,6 +75,8 @@ class Factory:
         self.other_pipelines = {}
         self.other_services = {}
         self.credentials = {}
+        self.triggers = {}
+        self.concurrency = None
         self.bindings = {}
 
     def add_pipeline(self, name, *activities, **declarations):
@@ -110,12 +112,14 @@ class Factory:
             "activities": self.activities,
             "parameters": self.parameters,
             "variables": self.variables,
+            "concurrency": self.concurrency,
         }
         resources = {
             "pipeline": {"Main": main} | self.other_pipelines,
             "dataset": self.datasets,
             "linkedService": {"Files": self.service} | self.other_services,
             "credential": self.credentials,
+            "trigger": self.triggers,
         }
         for kind, by_name in resources.items():
             (folder / kind).mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,7 @@ Result<std::optional<TableDataset>> TableOf(const Node& reference,
   const Dataset dataset = HAUL_TRY(DatasetOf(reference, surroundings));
   const std::span<const DatabaseConnector> connectors = surroundings.connectors.databases;
   if (!TableDataset::Is(dataset, connectors)) return std::nullopt;
-  const TableDataset table = HAUL_TRY(TableDataset::From(dataset, connectors, surroundings));
+  TableDataset table = HAUL_TRY(TableDataset::From(dataset, connectors, surroundings));
   HAUL_TRY(table.RequireTable());
   return table;
 }
