@@ -11,6 +11,14 @@
 #include "database/connection.h"
 #include "database/tsql/duck_text.h"
 
+#ifdef __SANITIZE_ADDRESS__
+// When a query fails, DuckDB 1.5.1 copies its message, frees it, and then gives it to strcmp() to
+// choose between two failing statuses, which haul treats alike.
+extern "C" const char* __asan_default_suppressions() {
+  return "interceptor_via_fun:duckdb_adbc::StatementExecuteQuery\n";
+}
+#endif
+
 namespace haul {
 namespace {
 
