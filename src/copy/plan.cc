@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "database/native.h"
@@ -53,7 +54,8 @@ Result<> Plan::Bind(const CopyDefinition& copy) {
     HAUL_TRY(InShape(i, *this, copy, MergeInto(tables[Merges(copy) ? 0 : i].schema, bound)));
   }
   for (Table& table : tables) {
-    for (const Field& field : table.schema) {
+    // A plan that has come as JSON has its demands already.
+    for (const Field& field : table.schema | std::views::drop(table.demands.size())) {
       const SqlNative* native = SqlNative::Of(field);
       table.demands.push_back(native != nullptr ? native->MostDemands() : Demands());
     }
