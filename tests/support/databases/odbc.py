@@ -19,6 +19,11 @@ class Odbc(Postgres):
     PASSWORD_VARIABLE = "HAUL_ODBC_PASSWORD"
     PARAMETER = "?"
     PARTITIONED_TABLE = ()
+    DEVIATIONS = {
+        "test_a_result_that_breaks_off_is_no_result": (
+            "psqlODBC 17 can crash the process when its connection breaks inside a FETCH"
+        ),
+    }
 
     def service_properties(self, host, port, password):
         text = f"Driver={psqlodbc()};Server={host};Port={port};Database={self.name}"
