@@ -64,7 +64,7 @@ std::optional<Resource> ResourceNamed(std::string_view name) {
   // In the order of Resource.
   constexpr auto kNames =
       std::to_array<std::string_view>({"pipeline", "dataset", "linkedservice", "credential",
-                                       "factory", "globalparameter", "trigger"});
+                                       "factory", "globalparameter", "trigger", "dataflow"});
   std::string singular = ToLower(name);
   if (singular == "factories") return Resource::kFactory;
   if (singular.ends_with('s')) singular.pop_back();

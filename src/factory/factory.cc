@@ -67,7 +67,7 @@ Result<Definition> Factory::Find(Resource kind, const std::string& name,
   const bool is_service = kind == Resource::kLinkedService;
   const Node binding = is_service ? bindings_["linkedServices"][name] : Node();
   const std::string_view noun = std::array{"pipeline", "dataset",   "linked service", "credential",
-                                           "factory",  "parameter", "trigger"}
+                                           "factory",  "parameter", "trigger",        "data flow"}
                                     .at(std::to_underlying(kind));
   if (matches.empty() && binding["type"].exists()) {
     return Definition{.name = name, .binding = binding};

@@ -16,7 +16,9 @@ enum class Resource : std::uint8_t {
   kLinkedService,
   kCredential,
   kFactory,
-  kGlobalParameters
+  kGlobalParameters,
+  kTrigger,
+  kDataFlow
 };
 
 /// A named object of a factory.

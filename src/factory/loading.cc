@@ -24,8 +24,9 @@ struct Document {
 std::optional<Resource> KindByShape(const Node& properties) {
   if (properties["activities"].exists()) return Resource::kPipeline;
   if (properties["linkedServiceName"].exists()) return Resource::kDataset;
-  if (properties["runtimeState"].exists()) return kTriggers;
+  if (properties["runtimeState"].exists()) return Resource::kTrigger;
   if (!properties["typeProperties"].exists()) return {};
+  if (properties["typeProperties"]["sinks"].exists()) return Resource::kDataFlow;
   return Resource::kLinkedService;
 }
 

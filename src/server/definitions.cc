@@ -49,7 +49,7 @@ void Mask(Json& value, bool is_secret, bool is_service) {
 
 Result<Resource> KindOf(const ApiCall& call) {
   const std::optional<Resource> kind = ResourceNamed(call.names[0]);
-  if (!kind || (*kind > Resource::kLinkedService && *kind != kTriggers)) {
+  if (!kind || (*kind > Resource::kLinkedService && *kind != Resource::kTrigger)) {
     return NotFound("haul lists pipelines, datasets, linkedservices and triggers");
   }
   return *kind;
@@ -60,7 +60,7 @@ Result<Json> ResourceOf(const ApiCall& call, const Factory& factory, Resource ki
   const Definition definition = HAUL_TRY(factory.Find(kind, name, ""));
   Json properties = definition.properties.json();
   Mask(properties, false, kind == Resource::kLinkedService);
-  if (kind == kTriggers && properties.is_object())
+  if (kind == Resource::kTrigger && properties.is_object())
     properties.update(HAUL_TRY(call.scheduler.StateOf(name)));
   const std::string collection = ToLower(call.names[0]);
   return Json{{"id", fmt::format("{}/{}/{}", call.root, collection, definition.name)},

@@ -38,8 +38,8 @@ Result<> Scheduler::Refresh() {
   const SharedProject project = HAUL_TRY(factory_.Current());
   if (project == project_) return {};
   triggers_.clear();
-  for (const std::string& name : project->factory.Names(kTriggers)) {
-    const Result<Definition> definition = project->factory.Find(kTriggers, name, "");
+  for (const std::string& name : project->factory.Names(Resource::kTrigger)) {
+    const Result<Definition> definition = project->factory.Find(Resource::kTrigger, name, "");
     triggers_.emplace(
         name, definition.and_then(std::bind_back(Trigger::Read, std::cref(project->factory))));
     if (!definition) continue;
@@ -202,7 +202,7 @@ void Scheduler::WatchFiles(const Cancellation& cancellation) {
 Result<> Scheduler::SetStarted(const std::string& name, bool is_started) {
   const std::scoped_lock lock(mutex_);
   HAUL_TRY(Refresh());
-  const std::string exact = HAUL_TRY(project_->factory.Find(kTriggers, name, "")).name;
+  const std::string exact = HAUL_TRY(project_->factory.Find(Resource::kTrigger, name, "")).name;
   if (is_started) HAUL_TRY(triggers_.at(exact));
   return Switch(exact, HAUL_TRY(ledger_.StandingOf(exact)), is_started);
 }
@@ -210,7 +210,7 @@ Result<> Scheduler::SetStarted(const std::string& name, bool is_started) {
 Result<Json> Scheduler::StateOf(const std::string& name) {
   const std::scoped_lock lock(mutex_);
   HAUL_TRY(Refresh());
-  const std::string exact = HAUL_TRY(project_->factory.Find(kTriggers, name, "")).name;
+  const std::string exact = HAUL_TRY(project_->factory.Find(Resource::kTrigger, name, "")).name;
   const Standing standing = HAUL_TRY(ledger_.StandingOf(exact));
   Json state = {{"runtimeState", standing.is_started ? "Started" : "Stopped"},
                 {"haul", Json::object()}};

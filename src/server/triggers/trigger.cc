@@ -40,7 +40,8 @@ Result<Trigger::Dependency> ReadDependency(const Node& node, const Trigger& own,
   dependency.size = HAUL_TRY(node["size"].DurationOr({}));
   if (const Node name = node["referenceTrigger"]["referenceName"]; name.exists()) {
     dependency.trigger =
-        HAUL_TRY(factory.Find(kTriggers, HAUL_TRY(name.RequiredText()), name.where())).name;
+        HAUL_TRY(factory.Find(Resource::kTrigger, HAUL_TRY(name.RequiredText()), name.where()))
+            .name;
   }
   if (dependency.trigger == own.name && dependency.offset.count() >= 0) {
     return node["offset"].Invalid("a window can wait only for earlier ones of its own trigger",
