@@ -67,6 +67,13 @@ struct Dialect {
   std::string_view stable_read_hint;
 
   std::string_view lock_table;  ///< For `sqlWriterUseTableLock`, where bulk copy has no hint.
+
+  /// How several connections share the reading of one table. Empty if the server has no way.
+  struct Pages {
+    std::string_view count;  ///< Of the table that the literal `{table}` names. No row if unfit.
+    std::string_view from;   ///< The condition that a row is on `{page}` or after it.
+    std::string_view hold;   ///< Keeps `{table}` from being emptied, or fails rather than wait.
+  } pages;
 };
 
 }  // namespace haul
