@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "flow/expression/environment.h"
 #include "flow/script/syntax.h"
 #include "flow/steps/relation.h"
 
@@ -18,7 +19,7 @@ namespace haul::flow {
 
 struct DeclaredColumn {
   std::string name;
-  Type type;
+  FlowType type;
   std::string format;  ///< A Java pattern, if one follows the type.
 };
 
@@ -42,7 +43,7 @@ struct SourceRows {
   struct Field {
     std::string name;
     std::string sql;  ///< An expression on `from`.
-    Type type;
+    FlowType type;
     bool is_added = false;  ///< By rowUrlColumn or partitionRootPath, and so never drifted.
   };
 
@@ -115,7 +116,7 @@ struct Compilation {
 
 /// In a run this does the work that later steps depend on: branches, cache sinks, pivots and
 /// assertions. Rehearse first, so that a mistake in the last step does not wait for that.
-Compilation Compile(const Script& script, std::span<const LibraryFunction> library,
-                    std::span<const Argument> arguments, Host& host);
+Compilation Compile(const Script& script, std::span<const Argument> arguments,
+                    Environment& environment, Host& host);
 
 }  // namespace haul::flow

@@ -12,7 +12,7 @@ namespace haul::flow {
 struct StreamColumn {
   std::string name;
   std::string sql;  ///< Its name in the relation's SQL, which needs no quotes.
-  Type type;
+  FlowType type;
   std::string origin;                ///< The step that made or last changed it.
   std::vector<std::string> streams;  ///< Those that it came through, oldest first.
   bool is_drifted = false;
@@ -25,6 +25,7 @@ struct OrderKey {
   std::string sql;  ///< A column's name in SQL.
   bool is_descending = false;
   bool has_nulls_first = true;
+  bool is_ordinal = false;  ///< A rising BIGINT.
 };
 
 /// The rows of a stream, as SQL that has not run.
@@ -37,7 +38,7 @@ struct Relation {
   // that no query selects.
   std::string mark;    ///< A RowMark's number. Without it, every row is an insert.
   std::string match;   ///< Whether the last lookup or outer join found a partner.
-  std::string errors;  ///< A list of the ids of failed assertions and casts; empty, never NULL.
+  std::string errors;  ///< A MAP from the id of each failed assertion or cast to its text.
   /// The rows' one order, whatever the number of threads. Empty for at most one row.
   std::vector<OrderKey> order;
 
