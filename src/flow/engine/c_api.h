@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "base/error.h"
 
@@ -83,12 +84,16 @@ struct Api {
   HAUL_DUCK(TypeId, get_type_id, Handle);
   HAUL_DUCK(void, destroy_logical_type, Handle*);
 
+  HAUL_DUCK(Handle, create_data_chunk, Handle*, Index);
+  HAUL_DUCK(void, data_chunk_reset, Handle);
   HAUL_DUCK(Index, data_chunk_get_size, Handle);
   HAUL_DUCK(void, data_chunk_set_size, Handle, Index);
   HAUL_DUCK(Index, data_chunk_get_column_count, Handle);
   HAUL_DUCK(Handle, data_chunk_get_vector, Handle, Index);
   HAUL_DUCK(void, destroy_data_chunk, Handle*);
 
+  HAUL_DUCK(Handle, vector_get_column_type, Handle);
+  HAUL_DUCK(void, vector_reference_vector, Handle, Handle);
   HAUL_DUCK(void*, vector_get_data, Handle);
   HAUL_DUCK(std::uint64_t*, vector_get_validity, Handle);
   HAUL_DUCK(void, vector_ensure_validity_writable, Handle);

@@ -110,6 +110,8 @@ class Chunk {
   }
 
  private:
+  friend class HeldChunk;
+
   duck::Handle handle_;
 };
 
