@@ -228,3 +228,39 @@ def test_a_certificate_is_checked_if_that_is_asked(db, mode, status):
     factory.other_services["Db"]["typeProperties"]["sslMode"] = mode
     run = db.play(factory).expect(status, *["certificate"] * status)
     assert [each["rows"] for each in run.output["resultSets"]] == [[{"ssl": True}]] * (1 - status)
+
+
+def fill_pages(db):
+    """Some 30 MB, with a stretch of pages that hold nothing."""
+    db.execute(
+        "CREATE TABLE t AS SELECT n, repeat('x', 1000) AS v FROM generate_series(1, 28000) n",
+        "DELETE FROM t WHERE n BETWEEN 5000 AND 14000",
+        "UPDATE t SET v = 'moved' WHERE n % 1000 = 0",
+    )
+    return db.query("SELECT * FROM t ORDER BY ctid")
+
+
+def copied_rows(db):
+    return duck.query(f"FROM {duck.scan(db.work.sink / 'a.parquet')}")
+
+
+def test_a_table_that_connections_share_keeps_its_rows_and_their_order(db):
+    rows = fill_pages(db)
+    db.copy(T, PARQUET | at("out", "a.parquet"), **VERIFIED).expect(0)
+    assert copied_rows(db) == rows
+
+
+@pytest.mark.parametrize("grant", ["SELECT", "SELECT (n, v)"])
+def test_a_large_table_needs_only_one_connection_and_its_columns(db, grant):
+    rows = fill_pages(db)
+    owner, reader = db.user, f"reader_{db.name}"
+    db.execute(
+        f"CREATE ROLE {reader} LOGIN PASSWORD '{db.password}' CONNECTION LIMIT 1",
+        f"GRANT {grant} ON t TO {reader}",
+    )
+    db.user = reader
+    try:
+        db.copy(T, PARQUET | at("out", "a.parquet")).expect(0)
+    finally:
+        db.user = owner
+    assert copied_rows(db) == rows

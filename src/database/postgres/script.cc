@@ -18,6 +18,18 @@ const Parameter* Named(const Lexeme& word, const Parameters& parameters) {
 }  // namespace
 
 const Dialect& PostgresDialect() {
+  // Where the server cannot seek to a page, each run would scan the whole table.
+  constexpr Dialect::Pages kPages = {.count = R"(
+SELECT pg_relation_size(c.oid) / current_setting('block_size')::int
+FROM pg_class c JOIN pg_am a ON a.oid = c.relam
+WHERE c.oid = to_regclass({table}) AND c.relkind = 'r' AND a.amname = 'heap'
+  AND NOT c.relhassubclass AND has_table_privilege(c.oid, 'SELECT')
+  AND current_setting('server_version_num')::int >= 140000
+  AND current_setting('enable_tidscan')::bool)",
+                                     .from = "ctid >= '({page},0)'",
+                                     .hold =
+                                         "LOCK TABLE {table} IN ACCESS SHARE MODE NOWAIT;"
+                                         "SET LOCAL idle_in_transaction_session_timeout = 0"};
   static const Dialect kDialect = {.family = "postgres",
                                    .types = {{Kind::kBoolean, "boolean"},
                                              {Kind::kInt16, "smallint"},
@@ -38,7 +50,8 @@ const Dialect& PostgresDialect() {
                                    .most_digits = kMaxPrecision,
                                    .analyze = "ANALYZE {table}",
                                    .identity_clause = "OVERRIDING SYSTEM VALUE",
-                                   .lock_table = "LOCK TABLE {table} IN EXCLUSIVE MODE"};
+                                   .lock_table = "LOCK TABLE {table} IN EXCLUSIVE MODE",
+                                   .pages = kPages};
   return kDialect;
 }
 

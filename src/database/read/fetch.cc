@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/worker_pool.h"
 #include "database/packed_batch.h"
 #include "database/query.h"
 #include "database/read/partitions.h"
@@ -9,7 +10,8 @@
 namespace haul {
 namespace {
 
-constexpr std::size_t kBatchesAhead = 16;
+// Room for a whole run of pages.
+constexpr std::size_t kBytesAhead = 8 << 20;
 
 }  // namespace
 
@@ -19,9 +21,10 @@ Result<std::unique_ptr<Fetch>> Fetch::Start(const DatabaseSource& source,
   Fetch& fetch = *started;
   HAUL_TRY(fetch.Connect(cancellation));
   fetch.working_ = fetch.sessions_.size();
-  for (const std::unique_ptr<Session>& session : fetch.sessions_) {
-    fetch.threads_.emplace_back([&fetch, &session] {
-      const Result<> worked = fetch.Work(*session);
+  fetch.ready_ = std::vector<Queue>(fetch.pages_ ? fetch.working_ : 1);
+  for (std::size_t reader = 0; reader < fetch.sessions_.size(); ++reader) {
+    fetch.threads_.emplace_back([&fetch, reader] {
+      const Result<> worked = fetch.Work(reader);
       const std::scoped_lock lock(fetch.mutex_);
       if (!worked && !fetch.error_) {
         fetch.error_ = worked.error();
@@ -46,49 +49,80 @@ Fetch::~Fetch() {
 }
 
 Result<> Fetch::Connect(const Cancellation& cancellation) {
+  sessions_.push_back(HAUL_TRY(Session::Open(source_.dataset.database, cancellation)));
+  family_ = sessions_[0]->connection().dialect().family;
+  return HAUL_TRY(ShareByPages(cancellation)) ? Result<>() : ShareByPartitions(cancellation);
+}
+
+/// Nobody has asked for this, so it makes do with the connections that the server grants.
+Result<bool> Fetch::ShareByPages(const Cancellation& cancellation) {
+  const std::size_t wanted =
+      std::min({WorkerPool::AvailableCores(), source_.parts, source_.most_connections});
+  if (wanted == 1 || source_.partitioning.by != Partitioning::By::kNothing) return false;
+  Connection& first = sessions_[0]->connection();
+  std::string snapshot;
+  HAUL_TRY(sessions_[0]->Watch(source_.time_limit, [&]() -> Result<> {
+    const PageRuns pages(source_, first);
+    if (pages.size() == 1) return {};
+    const Result<std::string> shared =
+        pages.Join(first, "").and_then([&] { return first.ShareSnapshot(); });
+    if (!shared) return first.Rollback();
+    snapshot = *shared;
+    pages_.emplace(pages);
+    return {};
+  }));
+  if (!pages_) return false;
+  while (sessions_.size() < std::min(wanted, pages_->size())) {
+    Result<std::unique_ptr<Session>> more = Session::Open(source_.dataset.database, cancellation);
+    const auto join = [&] { return pages_->Join((*more)->connection(), snapshot); };
+    if (!more || !(*more)->Watch(source_.time_limit, join)) break;
+    sessions_.push_back(*std::move(more));
+  }
+  return has_transactions_ = true;
+}
+
+Result<> Fetch::ShareByPartitions(const Cancellation& cancellation) {
   const Database& database = source_.dataset.database;
-  const auto open = [&]() -> Result<Session*> {
-    return sessions_.emplace_back(HAUL_TRY(Session::Open(database, cancellation))).get();
-  };
-  Session* first = HAUL_TRY(open());
-  Connection& connection = first->connection();
-  family_ = connection.dialect().family;
+  Connection& first = sessions_[0]->connection();
   const bool is_cut = source_.partitioning.by != Partitioning::By::kNothing;
   has_transactions_ = is_cut || source_.isolation != Isolation::kDefault;
   std::string snapshot;
-  HAUL_TRY(first->Watch(source_.time_limit, [&]() -> Result<> {
-    if (has_transactions_) HAUL_TRY(connection.Begin(source_.isolation, ""));
-    if (is_cut) snapshot = HAUL_TRY(connection.ShareSnapshot());
-    queries_ = HAUL_TRY(PartitionQueries(source_, connection));
+  HAUL_TRY(sessions_[0]->Watch(source_.time_limit, [&]() -> Result<> {
+    if (has_transactions_) HAUL_TRY(first.Begin(source_.isolation, ""));
+    if (is_cut) snapshot = HAUL_TRY(first.ShareSnapshot());
+    queries_ = HAUL_TRY(PartitionQueries(source_, first));
     return {};
   }));
   const std::size_t wanted = std::min({queries_.size(), source_.parts, source_.most_connections});
   while (sessions_.size() < wanted && !database.is_embedded) {
-    Session* more = HAUL_TRY(open());
-    HAUL_TRY(
-        more->Watch({}, [&] { return more->connection().Begin(source_.isolation, snapshot); }));
+    Session& more = *sessions_.emplace_back(HAUL_TRY(Session::Open(database, cancellation)));
+    HAUL_TRY(more.Watch({}, [&] { return more.connection().Begin(source_.isolation, snapshot); }));
   }
   return {};
 }
 
-Result<> Fetch::Work(Session& session) {
+Result<> Fetch::Work(std::size_t reader) {
+  Session& session = *sessions_[reader];
+  for (std::size_t run = reader; pages_ && run < pages_->size(); run += sessions_.size()) {
+    HAUL_TRY(ReadPart(session, pages_->Query(run), ready_[reader]));
+    HAUL_TRY(Hand({}, ready_[reader]));
+  }
   const auto take_part = [&] {
     const std::scoped_lock lock(mutex_);
     return error_ ? SIZE_MAX : next_part_++;
   };
   for (std::size_t part = 0; (part = take_part()) < queries_.size();) {
-    HAUL_TRY(ReadPart(session, part));
+    HAUL_TRY(ReadPart(session, queries_[part], ready_[0]));
   }
   if (!has_transactions_) return {};
   return session.Watch({}, [&] { return session.connection().Commit(); });
 }
 
-Result<> Fetch::ReadPart(Session& session, std::size_t part) {
+Result<> Fetch::ReadPart(Session& session, const std::string& query, Queue& queue) {
   Connection& connection = session.connection();
   const TimeLimit& limit = source_.time_limit;
   std::unique_ptr<Results> results;
   const SqlColumns* columns = HAUL_TRY(session.Watch(limit, [&]() -> Result<const SqlColumns*> {
-    const std::string& query = queries_[part];
     if (source_.procedure) {
       results = HAUL_TRY(source_.procedure->Start(connection));
     } else {
@@ -99,11 +133,10 @@ Result<> Fetch::ReadPart(Session& session, std::size_t part) {
   }));
   HAUL_TRY(Within(source_.Place(), NoteColumns(columns)));
   const Schema schema = SchemaOf(*columns);
-  Buffer packed;
   for (Batch batch; HAUL_TRY(session.Watch(limit, [&] { return results->Next(batch); }));) {
-    packed.Clear();
+    Buffer packed = SpareBuffer();
     Pack(batch, schema, packed);
-    HAUL_TRY(Hand(packed));
+    HAUL_TRY(Hand(std::move(packed), queue));
   }
   // A later statement of the same text may yet fail.
   HAUL_TRY(session.Watch(limit, [&] { return Drain(*results); }));
@@ -128,28 +161,40 @@ Result<> Fetch::NoteColumns(const SqlColumns* columns) {
                .remedy = "Name the columns in a query."});
 }
 
-Result<> Fetch::Hand(Buffer& packed) {
+Buffer Fetch::SpareBuffer() {
+  const std::scoped_lock lock(mutex_);
+  if (spare_.empty()) return {};
+  Buffer spare = std::move(spare_.back());
+  spare_.pop_back();
+  spare.Clear();
+  return spare;
+}
+
+Result<> Fetch::Hand(Buffer packed, Queue& queue) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return ready_.size() < kBatchesAhead || error_; });
+  changed_.wait(lock, [&] { return queue.bytes < kBytesAhead || error_; });
   if (error_) return Fail(*error_);
-  ready_.push_back(std::exchange(packed, {}));
-  if (!spare_.empty()) {
-    packed = std::move(spare_.back());
-    spare_.pop_back();
-  }
-  changed_.notify_all();
+  queue.bytes += packed.size();
+  queue.batches.push_back(std::move(packed));
+  if (&queue == &ready_[turn_]) changed_.notify_all();
   return {};
 }
 
 Result<bool> Fetch::Next(Buffer& packed) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return !ready_.empty() || error_ || working_ == 0; });
-  if (error_) return Fail(*error_);
-  if (ready_.empty()) return false;
-  spare_.push_back(std::exchange(packed, std::move(ready_.front())));
-  ready_.pop_front();
-  changed_.notify_all();
-  return true;
+  for (;; turn_ = (turn_ + 1) % ready_.size()) {
+    Queue& queue = ready_[turn_];
+    changed_.wait(lock, [&] { return !queue.batches.empty() || error_ || working_ == 0; });
+    if (error_) return Fail(*error_);
+    if (queue.batches.empty()) return false;
+    Buffer next = std::move(queue.batches.front());
+    queue.batches.pop_front();
+    queue.bytes -= next.size();
+    changed_.notify_all();
+    if (next.empty()) continue;
+    spare_.push_back(std::exchange(packed, std::move(next)));
+    return true;
+  }
 }
 
 }  // namespace haul

@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "database/read/page_runs.h"
 #include "database/read/source.h"
 
 namespace haul {
@@ -16,6 +17,8 @@ namespace haul {
 ///
 ///     connection 0   [partition 0][partition 2]
 ///     connection 1   [partition 1   ][partition 3]      packed batches, in no fixed order
+///
+/// Runs of pages are dealt out in turn instead, and keep their order.
 class Fetch {
  public:
   /// Returns once the columns are known. The source must outlive it.
@@ -36,15 +39,24 @@ class Fetch {
   Result<bool> Next(Buffer& packed);
 
  private:
+  struct Queue {
+    std::deque<Buffer> batches;  // An empty one ends a run of pages.
+    std::size_t bytes = 0;
+  };
+
   Result<> Connect(const Cancellation& cancellation);
-  Result<> Work(Session& session);
-  Result<> ReadPart(Session& session, std::size_t part);
+  Result<bool> ShareByPages(const Cancellation& cancellation);
+  Result<> ShareByPartitions(const Cancellation& cancellation);
+  Result<> Work(std::size_t reader);
+  Result<> ReadPart(Session& session, const std::string& query, Queue& queue);
   Result<> NoteColumns(const SqlColumns* columns);
-  Result<> Hand(Buffer& packed);
+  Buffer SpareBuffer();
+  Result<> Hand(Buffer packed, Queue& queue);
 
   const DatabaseSource& source_;
   std::string_view family_;
   std::vector<std::string> queries_;
+  std::optional<PageRuns> pages_;  // In place of those.
   std::vector<std::unique_ptr<Session>> sessions_;
   bool has_transactions_ = false;
 
@@ -54,7 +66,8 @@ class Fetch {
   std::size_t working_ = 0;
   SqlColumns columns_;  // Empty until a result has come.
   std::optional<Error> error_;
-  std::deque<Buffer> ready_;
+  std::vector<Queue> ready_;  // With pages, one for each connection.
+  std::size_t turn_ = 0;
   std::vector<Buffer> spare_;
   std::vector<std::jthread> threads_;  // Last, so that they end first.
 };
