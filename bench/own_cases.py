@@ -7,6 +7,7 @@ from data import OUT, Data, tree
 from definitions import End, Json, haul_command, reference, text, typed_mapping
 from peer_cases import PARQUET_SINK, TREE
 from pipeline_cases import PIPELINE_CASES
+from serving import SERVING_CASES
 from timing import CORES, Check, take_turns
 
 PEAK_MIB = 128 * CORES
@@ -80,4 +81,5 @@ OWN_CASES: dict[str, Callable[[str, Data, int], bool]] = {
     "bad-rows": bad_rows,
     "small-files": small_files,
     **PIPELINE_CASES,
+    **SERVING_CASES,
 }
