@@ -9,7 +9,7 @@
 
 namespace haul::flow {
 
-inline constexpr std::size_t kMaxScriptSize = 16 << 20;
+inline constexpr std::size_t kMaxScriptSize = 4 << 20;
 /// No tree is deeper. Each `+` of a chain is a level; chains of `&&` and `||` are balanced.
 inline constexpr int kMaxNesting = 200;
 
@@ -20,6 +20,9 @@ struct Place {
 
   /// "line 3, column 14"
   [[nodiscard]] std::string Describe() const;
+
+  [[nodiscard]] std::unexpected<Error> Fail(std::string message, std::string remedy = {},
+                                            Fault fault = Fault::kBadDefinition) const;
 };
 
 /// A node of a script: an expression, a step's argument, a declaration or a type.
@@ -63,6 +66,7 @@ struct Syntax {
   std::string qualifier;
   std::vector<Syntax> children;
   Place place;
+  int height = 1;            ///< The levels of this tree.
   bool is_enclosed = false;  ///< It stood in parentheses.
 
   /// Whether it calls `function`, in any letter case.
