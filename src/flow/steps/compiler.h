@@ -53,6 +53,7 @@ struct SourceRows {
   /// their rows. It is selected only by flows that can see the order.
   std::string ordinal;
   bool is_headless = false;  ///< The projection then names the fields by position.
+  bool is_untyped = false;   ///< Its format has only text, so types may be inferred.
 };
 
 /// `partitionBy(method, count, columns...)` on a sink.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "flow/expression/type.h"
@@ -15,6 +16,8 @@ struct StreamColumn {
   FlowType type;
   std::string origin;                ///< The step that made or last changed it.
   std::vector<std::string> streams;  ///< Those that it came through, oldest first.
+  /// The last of `streams` to name it anew, which settles what `stream@name` means if two fit.
+  std::string alias;
   bool is_drifted = false;
 };
 
@@ -42,12 +45,32 @@ struct Relation {
   /// The rows' one order, whatever the number of threads. Empty for at most one row.
   std::vector<OrderKey> order;
 
-  bool is_sorted = false;   ///< The flow asked for `order`, so a sink must keep it.
-  bool is_in_order = true;  ///< `order` is that of the scan which `sql` reads, row by row.
-  bool is_open = false;     ///< In a rehearsal: a run may find more columns.
+  bool is_sorted = false;          ///< The flow asked for `order`, so a sink must keep it.
+  bool is_in_order = true;         ///< `order` is that of the scan which `sql` reads, row by row.
+  bool is_open = false;            ///< In a rehearsal: a run may find more columns.
+  bool has_unknown_names = false;  ///< In a rehearsal: and not only drifted ones.
+  int depth = 0;                   ///< How many subqueries `sql` nests.
 
   /// What follows ORDER BY; empty if `order` is.
   [[nodiscard]] std::string OrderSql() const;
+
+  /// The names in SQL that it has, hidden ones too. Some may come twice.
+  [[nodiscard]] std::vector<std::string*> SqlNames();
+
+  /// Makes `sql` "SELECT `items` FROM (`sql`) `rest`".
+  void Select(std::string_view items, std::string_view rest = {});
+  /// Adds columns to `sql`, each "expression AS name".
+  void Extend(const std::vector<std::string>& items);
+  void Filter(std::string_view condition);
+
+  /// Puts `keys` before `order`, which then breaks ties.
+  void OrderBy(const std::vector<OrderKey>& keys);
 };
+
+/// What follows ORDER BY.
+std::string OrderSql(const std::vector<OrderKey>& keys);
+
+/// "a, b"
+std::string CommaList(const std::vector<std::string>& items);
 
 }  // namespace haul::flow
