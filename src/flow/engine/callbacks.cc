@@ -103,6 +103,18 @@ Result<> Register(Handle connection, ScalarFunction function, const TypeMaker& t
   return Registered(api.register_scalar_function(connection, made.get()), name);
 }
 
+Result<> Register(Handle connection, const AggregateFunction& function, const TypeMaker& type_of,
+                  FirstError& /*errors*/) {
+  const Api& api = Calls();
+  const Owned<&Api::destroy_aggregate_function> made(api.create_aggregate_function());
+  api.aggregate_function_set_name(made.get(), function.name.c_str());
+  api.aggregate_function_add_parameter(made.get(), HAUL_TRY(type_of(function.parameter)));
+  api.aggregate_function_set_return_type(made.get(), HAUL_TRY(type_of(function.result)));
+  api.aggregate_function_set_functions(made.get(), function.state_size, function.start,
+                                       function.update, function.combine, function.finish);
+  return Registered(api.register_aggregate_function(connection, made.get()), function.name);
+}
+
 Result<> Register(Handle connection, TableFunction function, const TypeMaker& type_of,
                   FirstError& errors) {
   const Api& api = Calls();

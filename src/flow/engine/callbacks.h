@@ -33,6 +33,8 @@ using TypeMaker = std::function<Result<Handle>(const std::string& sql)>;
 
 Result<> Register(Handle connection, ScalarFunction function, const TypeMaker& type_of,
                   FirstError& errors);
+Result<> Register(Handle connection, const AggregateFunction& function, const TypeMaker& type_of,
+                  FirstError& errors);
 Result<> Register(Handle connection, TableFunction function, const TypeMaker& type_of,
                   FirstError& errors);
 

@@ -86,6 +86,7 @@ class DuckEngine final : public Engine {
   }
 
   Result<> Define(ScalarFunction function) override { return Register(std::move(function)); }
+  Result<> Define(AggregateFunction function) override { return Register(std::move(function)); }
   Result<> Define(TableFunction function) override { return Register(std::move(function)); }
 
   Result<> Execute(const std::string& sql) override {

@@ -31,6 +31,7 @@ class Engine {
 
   /// Does nothing if it has one of that name. A function's error becomes that of its query.
   virtual Result<> Define(ScalarFunction function) = 0;
+  virtual Result<> Define(AggregateFunction function) = 0;
   virtual Result<> Define(TableFunction function) = 0;
 
   /// Runs statements to their end, on all threads.

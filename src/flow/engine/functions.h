@@ -28,6 +28,22 @@ struct ScalarFunction {
   std::function<Result<>(const Chunk& arguments, Vector& result)> call;
 };
 
+/// As DuckDB's C API has it; each call's first argument is of no use. A state is plain data,
+/// aligned to 8 bytes. DuckDB 1.5 cannot call one with ORDER BY, or over a whole partition.
+struct AggregateFunction {
+  using Handle = duck::Handle;
+  using Index = duck::Index;
+
+  std::string name;
+  std::string parameter;
+  std::string result;
+  Index (*state_size)(Handle) = nullptr;
+  void (*start)(Handle, Handle state) = nullptr;
+  void (*update)(Handle, Handle chunk, Handle* states) = nullptr;
+  void (*combine)(Handle, Handle* from, Handle* into, Index count) = nullptr;
+  void (*finish)(Handle, Handle* states, Handle vector, Index count, Index first_row) = nullptr;
+};
+
 /// One thread's share of a scan. Fills a chunk and returns its rows, which are 0 only at the end.
 using ScanPart = std::move_only_function<Result<std::size_t>(const Chunk& chunk)>;
 
