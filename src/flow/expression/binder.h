@@ -32,6 +32,8 @@ struct ConversionRule {
   std::string column;
   std::string format;  ///< Java's, for a date or a number, to or from text.
   std::string locale;
+
+  [[nodiscard]] Environment::Counter CounterIn(Environment& environment) const;
 };
 
 /// As `toInteger` and its kin: what does not convert becomes NULL. Nested values convert part by

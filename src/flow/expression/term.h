@@ -21,6 +21,7 @@ struct Term {
   static Term Text(std::string text);
   static Term Boolean(bool truth);
   static Term Integer(std::int32_t number);
+  static Term Integral(std::int64_t number, const FlowType& type);
   static Term Null(FlowType type = {FlowType::Kind::kNull});
 
   /// In a rehearsal: a parameter that only a run will have, or a column that may drift in.

@@ -38,13 +38,17 @@ struct FlowType {
   Kind kind = Kind::kString;
   int precision = 0;
   int scale = 0;
-  std::vector<FlowType> parts;     ///< An array's item; a map's key and value; a structure's fields.
+  std::vector<FlowType> parts;  ///< An array's item; a map's key and value; a structure's fields.
   std::vector<std::string> names;  ///< Of a structure's fields.
 
   static FlowType Decimal(int precision, int scale) { return {Kind::kDecimal, precision, scale}; }
+  static Result<FlowType> CheckedDecimal(std::int64_t precision, std::int64_t scale);
   static FlowType ArrayOf(FlowType item);
   static FlowType MapOf(FlowType key, FlowType value);
   static FlowType StructureOf(std::vector<std::string> names, std::vector<FlowType> fields);
+
+  /// Of a type that is not nested, in any letter case.
+  static std::optional<Kind> KindNamed(std::string_view name);
 
   /// What a script's type says. The script's `any` is kUnknown.
   static Result<FlowType> Read(const Syntax& type);
