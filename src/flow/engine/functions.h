@@ -29,7 +29,8 @@ struct ScalarFunction {
 };
 
 /// As DuckDB's C API has it; each call's first argument is of no use. A state is plain data,
-/// aligned to 8 bytes. DuckDB 1.5 cannot call one with ORDER BY, or over a whole partition.
+/// aligned to 8 bytes. DuckDB 1.5 miscalls one that has an ORDER BY, or whose window is a whole
+/// partition or has no order.
 struct AggregateFunction {
   using Handle = duck::Handle;
   using Index = duck::Index;

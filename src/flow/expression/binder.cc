@@ -231,7 +231,10 @@ Result<Terms> ExpressionBinder::Unify(Terms terms, std::string_view what) const 
 }
 
 Result<Term> Bind(const Syntax& expression, ExpressionScope& scope, std::string_view column) {
-  return ExpressionBinder(scope, column).Bind(expression);
+  Term term = HAUL_TRY(ExpressionBinder(scope, column).Bind(expression));
+  // DuckDB forgets the type of what it folds to NULL. Otherwise the cast costs nothing.
+  if (term.sql.contains('(')) term.sql = fmt::format("CAST({} AS {})", term.sql, term.type.Sql());
+  return term;
 }
 
 Result<Term> BindCondition(const Syntax& expression, ExpressionScope& scope) {

@@ -25,7 +25,7 @@ struct FailedConversions {
   std::int64_t count = 0;
 };
 
-/// A call that hashes in a way which may not be ADF's: several values, or one that is not text.
+/// A call that hashes in a way which may not be ADF's: it has a decimal or a nested value.
 struct OwnDigest {
   std::string step;
   std::string function;
@@ -46,7 +46,7 @@ class Environment {
 
   /// So far, and only those above zero.
   [[nodiscard]] std::vector<FailedConversions> Failures() const;
-  /// A rehearsal finds all that a run would.
+  /// A rehearsal misses those of drifted columns, whose types it does not know.
   [[nodiscard]] const std::vector<OwnDigest>& own_digests() const { return own_digests_; }
 
   // For the binder.

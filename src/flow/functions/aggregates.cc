@@ -29,8 +29,7 @@ class Aggregation {
   /// `function`, which has its arguments, on the group or frame.
   Result<Term> Of(FlowType type, const std::string& function) const {
     std::string over;
-    if (window)
-      over = HAUL_TRY(Over(call, *window, window->frame.starts_with("ROWS") && !IsWhole(*window)));
+    if (window) over = HAUL_TRY(Over(call, *window, /*breaks_ties=*/!IsWhole(*window)));
     return Term{.sql = fmt::format("({}{}{})", function, filter_, over), .type = std::move(type)};
   }
 
@@ -177,12 +176,10 @@ Result<Term> End(Aggregation& rows, bool is_first) {
     return rows.Of(call[0].type, fmt::format("arg_{}{}({}, {})", is_first ? "min" : "max",
                                              skips_nulls ? "" : "_null", call[0].sql, order));
   }
-  const bool is_by_rows = rows.window->frame.starts_with("ROWS");
-  const std::string order = is_by_rows ? "" : " ORDER BY " + HAUL_TRY(rows.Order());
-  const std::string over = HAUL_TRY(Over(call, *rows.window, is_by_rows));
+  const std::string over = HAUL_TRY(Over(call, *rows.window, /*breaks_ties=*/true));
   return call.Yield(call[0].type,
-                    fmt::format("({}_value({}{}{}){})", is_first ? "first" : "last", call[0].sql,
-                                order, skips_nulls ? " IGNORE NULLS" : "", over));
+                    fmt::format("({}_value({}{}){})", is_first ? "first" : "last", call[0].sql,
+                                skips_nulls ? " IGNORE NULLS" : "", over));
 }
 
 /// `pattern` of the list that `function` collects. That of no rows is empty.

@@ -60,9 +60,8 @@ Result<Term> SumDecimals(FunctionCall& call, char sign) {
   if (whole + scale > kMaxDecimalDigits) {
     return OnDecimals(call, sign == '+' ? java::Add : java::Subtract, result);
   }
-  return call.Yield(
-      result, fmt::format("CAST(CAST({0} AS {3}) {1} CAST({2} AS {3}) AS {3})", call[0].sql, sign,
-                          call[1].sql, result.Sql()));
+  return call.Yield(result, fmt::format("CAST(CAST({0} AS {3}) {1} CAST({2} AS {3}) AS {3})",
+                                        call[0].sql, sign, call[1].sql, result.Sql()));
 }
 
 Result<Term> MultiplyDecimals(FunctionCall& call) {
