@@ -14,7 +14,6 @@ add_link_options(LINKER:--as-needed)
 add_compile_definitions(HAUL_VERSION="${PROJECT_VERSION}")
 
 include(CTest)
-find_package(AdbcDriverManager REQUIRED)
 find_package(Arrow REQUIRED)
 find_package(Parquet REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -68,7 +67,7 @@ haul_layer(store haul_net PkgConfig::libarchive PkgConfig::libisal
 haul_layer(format haul_store Parquet::parquet_shared hwy::hwy simdjson::simdjson orc)
 haul_layer(table haul_format)
 haul_layer(database haul_table PkgConfig::libpq PkgConfig::libmariadb PkgConfig::odbc
-           AdbcDriverManager::adbc_driver_manager_shared)
+           ${CMAKE_DL_LIBS})
 haul_layer(copy haul_database)
 haul_layer(infer haul_copy)
 haul_layer(flow haul_infer ${CMAKE_DL_LIBS})

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <tuple>
 
 #include "base/text.h"
 #include "database/embedded/duckdb.h"
@@ -55,7 +56,7 @@ class LogTable {
       HAUL_TRY(Check(texts_.at(i).Finish(&columns.emplace_back())));
     }
     bytes_ = 0;
-    return database_.Append("", "logs",
+    return database_.Insert(fmt::format("INSERT INTO logs FROM \"{}\"", kGivenRows),
                             {arrow::RecordBatch::Make(arrow::schema(fields), rows, columns)});
   }
 
@@ -68,6 +69,9 @@ class LogTable {
 };
 
 Result<> Load(const LogFolder& logs, DuckConnection& database) {
+  std::ignore = HAUL_TRY(database.Execute(
+      fmt::format("CREATE TEMPORARY TABLE logs (Timestamp TIMESTAMP_NS, {} VARCHAR)",
+                  fmt::join(kTextColumns, " VARCHAR, "))));
   LogTable table(database);
   for (const LoggedRun& run : logs.runs()) {
     const RunIdentity& identity = run.identity;

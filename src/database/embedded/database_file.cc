@@ -4,8 +4,9 @@
 
 #include <map>
 #include <mutex>
-#include <thread>
+#include <tuple>
 
+#include "base/worker_pool.h"
 #include "database/tsql/duck_text.h"
 
 namespace haul::embedded {
@@ -16,6 +17,7 @@ using tsql::DuckName;
 using tsql::DuckText;
 
 constexpr auto kPatience = 30s;
+constexpr std::int64_t kKeptCacheBytes = 8 << 20;
 
 /// A file's lock does not keep its own process out. So it is opened and closed under a mutex.
 struct Slot {
@@ -51,6 +53,14 @@ Result<> Attach(DuckConnection& duck, const std::filesystem::path& path,
   }
 }
 
+std::string LimitMemory(std::int64_t bytes) {
+  return fmt::format("SET GLOBAL memory_limit = '{}B'", bytes);
+}
+
+std::int64_t MostBytes() {
+  return std::int64_t{256 << 20} * std::max(2, static_cast<int>(WorkerPool::AvailableCores()));
+}
+
 /// What makes DuckDB answer as the server would.
 std::string_view SettingsOf(Engine engine) {
   if (engine == Engine::kPostgres) {
@@ -72,11 +82,10 @@ Result<std::shared_ptr<DatabaseFile>> Open(const std::filesystem::path& path, En
   HAUL_TRY(Attach(*duck, path, cancellation));
   // What does not fit the memory goes to disk. Users' SQL reaches no other file, and no host.
   std::ignore = HAUL_TRY(duck->Execute(fmt::format(
-      "SET GLOBAL memory_limit = '{}MiB'; SET GLOBAL temp_directory = {};"
+      "{}; SET GLOBAL temp_directory = {};"
       "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL arrow_lossless_conversion = true;"
       "SET GLOBAL write_buffer_row_group_count = 1; SET GLOBAL enable_external_access = false; {}",
-      256 * std::max(2U, std::thread::hardware_concurrency()), DuckText(path.string() + ".tmp"),
-      SettingsOf(engine))));
+      LimitMemory(MostBytes()), DuckText(path.string() + ".tmp"), SettingsOf(engine))));
   return file;
 }
 
@@ -111,6 +120,19 @@ Result<std::shared_ptr<DatabaseFile>> OpenDatabaseFile(
     const std::scoped_lock closing(slot.mutex);
     if (--slot.users == 0) slot.file.reset();
   });
+}
+
+Result<> DropCachedBlocks(const DatabaseFile& file) {
+  Slot& slot = SlotOf(file.path);
+  const std::unique_lock lock(slot.mutex, std::try_to_lock);
+  if (!lock || slot.users > 1) return {};
+  const std::unique_ptr<DuckConnection> duck = HAUL_TRY(DuckConnection::Open(file.instance));
+  const std::int64_t needed = HAUL_TRY(duck->Execute(
+      "SELECT sum(memory_usage_bytes)::BIGINT FROM duckdb_memory() WHERE tag <> 'BASE_TABLE'"));
+  // DuckDB evicts only to meet a limit. It fails, to no harm, if the rest is in use.
+  std::ignore = duck->Execute(LimitMemory(needed + kKeptCacheBytes));
+  std::ignore = HAUL_TRY(duck->Execute(LimitMemory(MostBytes())));
+  return {};
 }
 
 }  // namespace haul::embedded

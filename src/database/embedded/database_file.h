@@ -33,4 +33,7 @@ Result<std::shared_ptr<DatabaseFile>> OpenDatabaseFile(
     const std::filesystem::path& path, Engine engine, const Cancellation& cancellation,
     const std::function<Result<>(const std::shared_ptr<DatabaseFile>&)>& prepare);
 
+/// Keeps a load's memory flat. It does nothing while others use the file, whose queries could fail.
+Result<> DropCachedBlocks(const DatabaseFile& file);
+
 }  // namespace haul::embedded

@@ -9,33 +9,147 @@
 #include <vector>
 
 #include "database/connection.h"
-#include "database/tsql/duck_text.h"
-
-#ifdef __SANITIZE_ADDRESS__
-// When a query fails, DuckDB 1.5.1 copies its message, frees it, and then gives it to strcmp() to
-// choose between two failing statuses, which haul treats alike.
-extern "C" const char* __asan_default_suppressions() {
-  return "interceptor_via_fun:duckdb_adbc::StatementExecuteQuery\n";
-}
-#endif
 
 namespace haul {
 namespace {
 
-/// Calls a function of ADBC, all of which take their error last.
-template <typename Function, typename... Arguments>
-Result<> Adbc(Function function, Arguments... arguments) {
-  AdbcError error{};
-  if (function(arguments..., &error) == ADBC_STATUS_OK) return {};
-  Error failure = DuckError(error.message != nullptr ? error.message : "DuckDB gave no reason");
-  if (error.release != nullptr) error.release(&error);
-  return Fail(std::move(failure));
+using duck::Api;
+using duck::Calls;
+using duck::Handle;
+using duck::Owned;
+using duck::State;
+using Chunk = Owned<&Api::destroy_data_chunk>;
+
+Result<> FromErrorData(Handle error) {
+  if (error == nullptr) return {};
+  const Owned<&Api::destroy_error_data> owned(error);
+  // Its message lacks the class: here out of range, conversion, constraint and invalid input.
+  const bool is_of_data =
+      std::ranges::contains(std::array{1, 2, 18, 32}, Calls().error_data_error_type(error));
+  std::string_view message = Calls().error_data_message(error);
+  constexpr std::string_view kOfAppender = "Failed to append: ";
+  if (message.starts_with(kOfAppender)) message.remove_prefix(kOfAppender.size());
+  return Fail(SqlError(is_of_data ? "22000" : "", message));
 }
+
+/// As an array that DuckDB takes.
+struct TypeList {
+  void Add(Handle type) { handles.push_back(owned.emplace_back(type).get()); }
+
+  std::vector<duck::LogicalType> owned;
+  std::vector<Handle> handles;
+};
+
+class ResultReader final : public arrow::RecordBatchReader {
+ public:
+  ResultReader() = default;
+  ResultReader(const ResultReader&) = delete;
+  ResultReader& operator=(const ResultReader&) = delete;
+  ~ResultReader() override { Calls().destroy_result(&result_); }
+
+  /// Unless it `streams`, the statement runs to its end now.
+  Result<> Start(Handle statement, bool streams) {
+    const auto execute = streams ? Calls().execute_prepared_streaming : Calls().execute_prepared;
+    if (execute(statement, &result_) != State::kSuccess) {
+      return Fail(DuckError(Calls().result_error(&result_)));
+    }
+    TypeList types;
+    std::vector<const char*> names;
+    for (duck::Index i = 0; i < Calls().column_count(&result_); ++i) {
+      types.Add(Calls().column_logical_type(&result_, i));
+      names.push_back(Calls().column_name(&result_, i));
+    }
+    *options_.out() = Calls().result_get_arrow_options(&result_);
+    ArrowSchema schema{};
+    HAUL_TRY(FromErrorData(Calls().to_arrow_schema(options_.get(), types.handles.data(),
+                                                   names.data(), names.size(), &schema)));
+    schema_ = HAUL_TRY(FromDuck(arrow::ImportSchema(&schema)));
+    return {};
+  }
+
+  [[nodiscard]] std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
+
+  arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* batch) override {
+    batch->reset();
+    if (has_ended_) return {};
+    const Chunk chunk(Calls().fetch_chunk(result_));
+    if (const char* error = Calls().result_error(&result_)) return arrow::Status::IOError(error);
+    has_ended_ = chunk.get() == nullptr;
+    if (has_ended_) return {};
+    ArrowArray array{};
+    const Result<> made =
+        FromErrorData(Calls().data_chunk_to_arrow(options_.get(), chunk.get(), &array));
+    if (!made) return arrow::Status::IOError(made.error().message);
+    return arrow::ImportRecordBatch(&array, schema_).Value(batch);
+  }
+
+ private:
+  duck::QueryResult result_;
+  Owned<&Api::destroy_arrow_options> options_;
+  std::shared_ptr<arrow::Schema> schema_;
+  bool has_ended_ = false;
+};
+
+/// Takes batches of one schema to a statement.
+class Appender {
+ public:
+  explicit Appender(Handle connection) : connection_(connection) {}
+  Appender(const Appender&) = delete;
+  Appender& operator=(const Appender&) = delete;
+
+  /// DuckDB would send the rows that it still has.
+  ~Appender() { Calls().appender_clear(appender_.get()); }
+
+  Result<> Add(const std::string& sql, const arrow::RecordBatch& rows) {
+    const Chunk chunk = HAUL_TRY(ChunkOf(rows));
+    if (appender_.get() == nullptr) HAUL_TRY(Start(sql, chunk));
+    return Check(Calls().append_data_chunk(appender_.get(), chunk.get()));
+  }
+
+  Result<> Flush() { return Check(Calls().appender_flush(appender_.get())); }
+
+ private:
+  Result<Chunk> ChunkOf(const arrow::RecordBatch& rows) {
+    if (schema_.get() == nullptr) {
+      ArrowSchema schema{};
+      HAUL_TRY(FromDuck(arrow::ExportSchema(*rows.schema(), &schema)));
+      Handle error = Calls().schema_from_arrow(connection_, &schema, schema_.out());
+      schema.release(&schema);
+      HAUL_TRY(FromErrorData(error));
+    }
+    ArrowArray array{};
+    HAUL_TRY(FromDuck(arrow::ExportRecordBatch(rows, &array)));
+    Chunk chunk;  // It takes the array over.
+    HAUL_TRY(FromErrorData(
+        Calls().data_chunk_from_arrow(connection_, &array, schema_.get(), chunk.out())));
+    return chunk;
+  }
+
+  Result<> Start(const std::string& sql, const Chunk& first) {
+    TypeList types;
+    for (duck::Index i = 0; i < Calls().data_chunk_get_column_count(first.get()); ++i) {
+      types.Add(Calls().vector_get_column_type(Calls().data_chunk_get_vector(first.get(), i)));
+    }
+    return Check(Calls().appender_create_query(
+        connection_, sql.c_str(), types.handles.size(), types.handles.data(),
+        std::string(kGivenRows).c_str(), nullptr, appender_.out()));
+  }
+
+  Result<> Check(State state) {
+    if (state == State::kSuccess) return {};
+    HAUL_TRY(FromErrorData(Calls().appender_error_data(appender_.get())));
+    return Fail(DuckError("DuckDB gave no reason"));
+  }
+
+  Handle connection_;
+  Owned<&Api::destroy_arrow_converted_schema> schema_;
+  Owned<&Api::appender_destroy> appender_;
+};
 
 }  // namespace
 
 Error DuckError(std::string_view message) {
-  // The driver sets no SQLSTATE, so the class of an error is only in its first words.
+  // DuckDB has no SQLSTATE, so the class of an error is only in its first words.
   constexpr auto kOfData = std::to_array<std::string_view>(
       {"Constraint Error", "Conversion Error", "Invalid Input Error", "Out of Range Error"});
   const bool is_of_data = std::ranges::contains(kOfData, message.substr(0, message.find(':')));
@@ -48,39 +162,48 @@ Result<> FromDuck(const arrow::Status& status) {
 }
 
 Result<std::shared_ptr<DuckDb>> DuckDb::Open() {
-  auto opened = std::make_shared<DuckDb>();
-  HAUL_TRY(Adbc(AdbcDatabaseNew, &opened->database_));
+  HAUL_TRY(duck::Load());
+  Owned<&Api::destroy_config> config;
+  Calls().create_config(config.out());
   // A query must not make DuckDB download an extension.
-  for (const auto& [key, value] :
-       {std::pair("driver", "libduckdb.so"), std::pair("entrypoint", "duckdb_adbc_init"),
-        std::pair("autoinstall_known_extensions", "false")}) {
-    HAUL_TRY(Adbc(AdbcDatabaseSetOption, &opened->database_, key, value));
+  Calls().set_config(config.get(), "autoinstall_known_extensions", "false");
+  auto opened = std::make_shared<DuckDb>();
+  char* error = nullptr;
+  if (Calls().open_ext(nullptr, opened->database_.out(), config.get(), &error) == State::kSuccess) {
+    return opened;
   }
-  HAUL_TRY(Adbc(AdbcDatabaseInit, &opened->database_));
-  return opened;
-}
-
-DuckDb::~DuckDb() {
-  if (database_.private_data != nullptr) AdbcDatabaseRelease(&database_, nullptr);
+  const std::unique_ptr<char, duck::Destructor> message(error, Calls().free);
+  return Fail(DuckError(message.get()));
 }
 
 Result<std::unique_ptr<DuckConnection>> DuckConnection::Open(std::shared_ptr<DuckDb> database) {
-  auto opened = std::make_unique<DuckConnection>(std::move(database));
-  HAUL_TRY(Adbc(AdbcConnectionNew, &opened->connection_));
-  HAUL_TRY(Adbc(AdbcConnectionInit, &opened->connection_, &opened->database_->database_));
+  auto opened = std::make_unique<DuckConnection>();
+  if (Calls().connect(database->database_.get(), opened->connection_.out()) != State::kSuccess) {
+    return Fail(DuckError("DuckDB has refused a connection"));
+  }
+  opened->database_ = std::move(database);
   return opened;
 }
 
-DuckConnection::~DuckConnection() {
-  if (connection_.private_data != nullptr) AdbcConnectionRelease(&connection_, nullptr);
-}
-
 Result<std::shared_ptr<arrow::RecordBatchReader>> DuckConnection::Query(const std::string& sql) {
-  const std::shared_ptr<AdbcStatement> statement = HAUL_TRY(NewStatement());
-  ArrowArrayStream stream{};
-  HAUL_TRY(Adbc(AdbcStatementSetSqlQuery, statement.get(), sql.c_str()));
-  HAUL_TRY(Adbc(AdbcStatementExecuteQuery, statement.get(), &stream, nullptr));
-  return FromDuck(arrow::ImportRecordBatchReader(&stream));
+  Owned<&Api::destroy_extracted> statements;
+  const duck::Index count =
+      Calls().extract_statements(connection_.get(), sql.c_str(), statements.out());
+  if (count == 0) {
+    const char* error = Calls().extract_statements_error(statements.get());
+    return Fail(DuckError(error != nullptr ? error : "there is no statement"));
+  }
+  std::shared_ptr<ResultReader> reader;
+  for (duck::Index i = 0; i < count; ++i) {
+    Owned<&Api::destroy_prepare> statement;
+    if (Calls().prepare_extracted_statement(connection_.get(), statements.get(), i,
+                                            statement.out()) != State::kSuccess) {
+      return Fail(DuckError(Calls().prepare_error(statement.get())));
+    }
+    reader = std::make_shared<ResultReader>();
+    HAUL_TRY(reader->Start(statement.get(), i + 1 == count));
+  }
+  return reader;
 }
 
 Result<std::int64_t> DuckConnection::Execute(const std::string& sql) {
@@ -93,37 +216,14 @@ Result<std::int64_t> DuckConnection::Execute(const std::string& sql) {
   return rows;
 }
 
-Result<> DuckConnection::Append(const std::string& schema, const std::string& table,
-                                arrow::RecordBatchVector rows) {
-  std::vector<std::pair<const char*, const char*>> options = {
-      {ADBC_INGEST_OPTION_TARGET_TABLE, table.c_str()}};
-  if (schema.empty()) {
-    options.emplace_back(ADBC_INGEST_OPTION_TEMPORARY, ADBC_OPTION_VALUE_ENABLED);
-    options.emplace_back(ADBC_INGEST_OPTION_MODE, ADBC_INGEST_OPTION_MODE_CREATE_APPEND);
-  } else {
-    options.emplace_back(ADBC_INGEST_OPTION_TARGET_CATALOG, tsql::kAttachedName.data());
-    options.emplace_back(ADBC_INGEST_OPTION_TARGET_DB_SCHEMA, schema.c_str());
-    options.emplace_back(ADBC_INGEST_OPTION_MODE, ADBC_INGEST_OPTION_MODE_APPEND);
+Result<> DuckConnection::Insert(const std::string& sql, arrow::RecordBatchVector rows) {
+  Appender appender(connection_.get());
+  for (std::shared_ptr<arrow::RecordBatch>& batch : rows) {
+    HAUL_TRY(appender.Add(sql, *std::exchange(batch, nullptr)));
   }
-  const std::shared_ptr<AdbcStatement> statement = HAUL_TRY(NewStatement());
-  for (const auto& [key, value] : options) {
-    HAUL_TRY(Adbc(AdbcStatementSetOption, statement.get(), key, value));
-  }
-  const auto reader = HAUL_TRY(FromDuck(arrow::RecordBatchReader::Make(std::move(rows))));
-  ArrowArrayStream stream{};
-  HAUL_TRY(FromDuck(arrow::ExportRecordBatchReader(reader, &stream)));
-  HAUL_TRY(Adbc(AdbcStatementBindStream, statement.get(), &stream));
-  return Adbc(AdbcStatementExecuteQuery, statement.get(), nullptr, nullptr);
+  return rows.empty() ? Result<>() : appender.Flush();
 }
 
-void DuckConnection::Interrupt() { std::ignore = Adbc(AdbcConnectionCancel, &connection_); }
-
-Result<std::shared_ptr<AdbcStatement>> DuckConnection::NewStatement() {
-  auto statement = std::make_unique<AdbcStatement>();
-  HAUL_TRY(Adbc(AdbcStatementNew, &connection_, statement.get()));
-  return std::shared_ptr<AdbcStatement>(statement.release(), [](AdbcStatement* used) {
-    AdbcStatementRelease(std::unique_ptr<AdbcStatement>(used).get(), nullptr);
-  });
-}
+void DuckConnection::Interrupt() { Calls().interrupt(connection_.get()); }
 
 }  // namespace haul

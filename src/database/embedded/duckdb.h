@@ -1,6 +1,5 @@
 #pragma once
 
-#include <arrow-adbc/adbc.h>
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
 
@@ -10,8 +9,12 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "database/duck/c_api.h"
 
 namespace haul {
+
+/// What the statement of DuckConnection::Insert() calls its rows.
+inline constexpr std::string_view kGivenRows = "haul$rows";
 
 /// From DuckDB's message. It is kBadData if a value or a constraint is at fault.
 Error DuckError(std::string_view message);
@@ -29,45 +32,32 @@ class DuckDb {
  public:
   static Result<std::shared_ptr<DuckDb>> Open();
 
-  DuckDb() = default;
-  DuckDb(const DuckDb&) = delete;
-  DuckDb& operator=(const DuckDb&) = delete;
-  ~DuckDb();
-
  private:
   friend class DuckConnection;
 
-  AdbcDatabase database_{};
+  duck::Owned<&duck::Api::close> database_;
 };
 
 class DuckConnection {
  public:
   static Result<std::unique_ptr<DuckConnection>> Open(std::shared_ptr<DuckDb> database);
 
-  explicit DuckConnection(std::shared_ptr<DuckDb> database) : database_(std::move(database)) {}
-  DuckConnection(const DuckConnection&) = delete;
-  DuckConnection& operator=(const DuckConnection&) = delete;
-  ~DuckConnection();
-
-  /// The last statement's rows, as they come. The reader must not outlive the connection.
+  /// The last statement's rows, as they come. The next statement ends them, with an error.
   Result<std::shared_ptr<arrow::RecordBatchReader>> Query(const std::string& sql);
 
   /// Returns the rows that the last statement changed.
   Result<std::int64_t> Execute(const std::string& sql);
 
-  /// To a table that exists, or to a temporary one, which is made if need be, if `schema` is empty.
-  /// The driver does not report a constraint that the last rows break.
-  Result<> Append(const std::string& schema, const std::string& table,
-                  arrow::RecordBatchVector rows);
+  /// Runs an INSERT from kGivenRows, whose columns are called col1, col2 and so on. Many rows may
+  /// make it run more than once.
+  Result<> Insert(const std::string& sql, arrow::RecordBatchVector rows);
 
   /// Any thread may call this.
   void Interrupt();
 
  private:
-  Result<std::shared_ptr<AdbcStatement>> NewStatement();
-
   std::shared_ptr<DuckDb> database_;
-  AdbcConnection connection_{};
+  duck::Owned<&duck::Api::disconnect> connection_;
 };
 
 }  // namespace haul

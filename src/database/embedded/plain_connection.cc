@@ -181,15 +181,11 @@ class Plain final : public EmbeddedConnection {
   Result<LoadPlan> Plan(const LoadTarget& target) {
     const std::optional<PlainTable> table = HAUL_TRY(FindPlainTable(session(), target.table));
     if (!table) return Fail(SqlError("", "there is no table " + Quote(target.table.Plain())));
-    LoadPlan plan{.columns = target.columns, .schema = table->schema, .table = table->name};
     const auto names = std::views::transform([](const SqlColumn& c) { return DuckName(c.name); });
-    if (table->has_constraints || std::ranges::any_of(target.columns, &SqlColumn::is_respelt) ||
-        !std::ranges::equal(target.columns | names, table->described.columns | names)) {
-      plan.insert =
-          fmt::format("INSERT INTO {} ({}) FROM {}", tsql::DuckTable(plan.schema, plan.table),
-                      fmt::join(target.columns | names, ", "), tsql::DuckTable("", kStagedRows));
-    }
-    return plan;
+    return LoadPlan{.columns = target.columns,
+                    .insert = fmt::format(
+                        "INSERT INTO {} ({}) FROM {}", tsql::DuckTable(table->schema, table->name),
+                        fmt::join(target.columns | names, ", "), DuckName(kGivenRows))};
   }
 };
 

@@ -37,14 +37,10 @@ Result<> AddKeys(Session& session, PlainTable& table) {
            "SELECT constraint_index, constraint_type, unnest(constraint_column_names) {}",
            RowsOf("duckdb_constraints", table.schema, table.name))))) {
     const std::string column = row[2].value_or("");
-    table.has_constraints |= row[1] != "NOT NULL";
     if (row[1] == "PRIMARY KEY") table.described.primary_key.push_back(column);
     if (row[1] == "PRIMARY KEY" || row[1] == "UNIQUE") keys[row[0].value_or("")].push_back(column);
   }
   for (auto& [index, key] : keys) table.described.unique_keys.push_back(std::move(key));
-  table.has_constraints |=
-      0 < HAUL_TRY(session.Execute("SELECT count(*) " +
-                                   RowsOf("duckdb_indexes", table.schema, table.name)));
   return {};
 }
 

@@ -15,7 +15,6 @@ struct PlainTable {
   std::string schema;  ///< Empty if it is temporary.
   std::string name;
   SqlTable described;
-  bool has_constraints = false;  ///< Beyond NOT NULL.
 };
 
 Result<std::optional<PlainTable>> FindPlainTable(Session& session, const SqlName& name);

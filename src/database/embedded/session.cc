@@ -55,10 +55,9 @@ Result<std::int64_t> Session::Execute(const std::string& sql) {
   return Watch(duck_->Execute(sql));
 }
 
-Result<> Session::Append(const std::string& schema, const std::string& table,
-                         arrow::RecordBatchVector rows) {
+Result<> Session::Insert(const std::string& sql, arrow::RecordBatchVector rows) {
   HAUL_TRY(CheckInterrupt());
-  return Watch(duck_->Append(schema, table, std::move(rows)));
+  return Watch(duck_->Insert(sql, std::move(rows)));
 }
 
 Result<std::vector<TextRow>> Session::Texts(const std::string& query) {

@@ -32,8 +32,7 @@ class Session {
   Result<std::shared_ptr<arrow::RecordBatchReader>> Query(const std::string& sql);
   Result<std::shared_ptr<arrow::RecordBatch>> Fetch(arrow::RecordBatchReader& reader);
   Result<std::int64_t> Execute(const std::string& sql);
-  Result<> Append(const std::string& schema, const std::string& table,
-                  arrow::RecordBatchVector rows);
+  Result<> Insert(const std::string& sql, arrow::RecordBatchVector rows);
 
   /// Values as DuckDB spells them.
   Result<std::vector<TextRow>> Texts(const std::string& query);

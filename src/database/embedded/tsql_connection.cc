@@ -95,7 +95,9 @@ class Tsql final : public EmbeddedConnection {
     if (found == nullptr) return tsql::Absent(name.Plain());
     if (found->form != Object::Form::kTable)
       return tsql::Refusal("a load into the view " + Quote(name.Plain()));
-    LoadPlan plan{.columns = columns, .schema = found->schema, .table = found->name};
+    const std::string rows = tsql::DuckName(kGivenRows);
+    LoadPlan plan{.columns = columns,
+                  .insert = fmt::format("INSERT INTO {} FROM {}", found->Stored(), rows)};
     plan.step = [this, table = *found]() -> Result<> {
       return HAUL_TRY(interpreter_.NewDefiner()).CheckRows(table);
     };
@@ -106,10 +108,10 @@ class Tsql final : public EmbeddedConnection {
       if (column == nullptr) return tsql::Absent(given.name);
       values.push_back(
           {.name = given.name,
-           .term = Typed(fmt::format("c{}", values.size() + 1), column->type.Varying())});
+           .term = Typed(fmt::format("col{}", values.size() + 1), column->type.Varying())});
     }
     tsql::Translator translator(*here);
-    plan.insert = HAUL_TRY(InsertSql(translator, *found, values, tsql::DuckTable("", kStagedRows)));
+    plan.insert = HAUL_TRY(InsertSql(translator, *found, values, rows));
     return plan;
   }
 
