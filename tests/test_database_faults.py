@@ -9,6 +9,7 @@ import pytest
 
 from support import duck
 from support.databases.base import Table
+from support.databases.restarting import RestartingPostgres
 from support.factory import PARQUET, TEXT, at
 from support.relay import Relay
 from support.workspace import finish
@@ -29,13 +30,17 @@ TRUNCATE = Load(LOADED, {"preCopyScript": "TRUNCATE TABLE t"})
 UPSERT = Load([*LOADED, OLD[1]], {"writeBehavior": "upsert", "upsertSettings": {"keys": ["id"]}})
 
 
+def with_old_rows(db):
+    db.create_table("t", "id {int32}, v {text5}", OLD)
+    db.work.put({"a.csv": "id,v\n" + "".join(f"{n},{v}\n" for n, v in LOADED)})
+    return db
+
+
 @pytest.fixture
 def server(db):
     if not db.VARIABLE:
         pytest.skip("it has no server")
-    db.create_table("t", "id {int32}, v {text5}", OLD)
-    db.work.put({"a.csv": "id,v\n" + "".join(f"{n},{v}\n" for n, v in LOADED)})
-    return db
+    return with_old_rows(db)
 
 
 def through(relay, db, *ends, policy=None, **settings):
@@ -86,6 +91,13 @@ def test_a_kill_at_any_step(server, load):
 def test_a_session_that_the_server_ends_at_any_step(server):
     load = TRUNCATE if server.ROLLS_BACK_DEFINITIONS else REPLACE
     seen = set(outcomes(server, load, act=lambda _: server.end_sessions()))
+    assert (1, False) in seen
+    assert {status for status, _ in seen} <= {0, 1}
+
+
+def test_a_server_that_crashes_and_restarts_at_any_step(work, tmp_path_factory):
+    with RestartingPostgres(work, tmp_path_factory.mktemp("postgres")) as db:
+        seen = set(outcomes(with_old_rows(db), TRUNCATE, act=lambda _: db.crash_and_restart()))
     assert (1, False) in seen
     assert {status for status, _ in seen} <= {0, 1}
 
