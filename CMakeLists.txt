@@ -93,6 +93,7 @@ endforeach()
 target_link_options(haul PRIVATE LINKER:--pop-state)
 target_link_libraries(haul PRIVATE haul_cli)
 
+include(packaging/install.cmake)
 add_subdirectory(fuzz)
 
 if(BUILD_TESTING)

@@ -2,6 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include <iostream>
+#include <utility>
+
 #include "base/worker_pool.h"
 #include "cli/check_command.h"
 #include "cli/copy_command.h"
@@ -210,6 +213,7 @@ void AddRuns(CLI::App& app, ExitStatus& status) {
       ->capture_default_str()
       ->check(CLI::PositiveNumber);
   runs.add_flag("--json", arguments.prints_json, "Print as ADF's API would");
+  runs.footer("Example: haul runs --last 5");
 }
 
 void AddRerun(CLI::App& app, ExitStatus& status) {
@@ -224,6 +228,7 @@ void AddRerun(CLI::App& app, ExitStatus& status) {
       ->allow_extra_args(false);
   AddLive(rerun, arguments.project.is_live);
   AddReports(rerun, arguments);
+  rerun.footer("Example: haul rerun 3f2a");
 }
 
 void AddServe(CLI::App& app, ExitStatus& status) {
@@ -263,13 +268,32 @@ void AddLogs(CLI::App& app, ExitStatus& status) {
   logs.footer("Example: haul logs lake/logs --sql \"SELECT * FROM logs WHERE Level = 'Warning'\"");
 }
 
+/// The shells' completions ask this, so they know whatever the program does.
+void AddWords(CLI::App& app, ExitStatus& status) {
+  const auto list = [&app](const std::string& chosen) {
+    for (const CLI::App* command : std::as_const(app).get_subcommands({})) {
+      if (command->get_group().empty()) continue;
+      if (chosen.empty()) std::cout << command->get_name() << '\n';
+      if (command->get_name() != chosen) continue;
+      for (const CLI::Option* option : command->get_options()) {
+        for (const std::string& name : option->get_lnames()) std::cout << "--" << name << '\n';
+      }
+    }
+    return ExitStatus::kSucceeded;
+  };
+  auto [words, chosen] =
+      AddCommand<std::string>(app, "words", "List the commands, or one's options", list, status);
+  words.group("")->add_option("COMMAND", chosen);
+}
+
 ExitStatus Main(int argc, char** argv) {
   KeepFreedMemory();
   CLI::App app("Runs Azure Data Factory and Synapse pipelines from their unchanged JSON.", "haul");
   app.set_version_flag("--version", "haul " HAUL_VERSION);
   app.require_subcommand(1);
   ExitStatus status = ExitStatus::kSucceeded;
-  for (const auto add : {AddCopy, AddRun, AddCheck, AddEval, AddRuns, AddRerun, AddServe, AddLogs})
+  for (const auto add :
+       {AddCopy, AddRun, AddCheck, AddEval, AddRuns, AddRerun, AddServe, AddLogs, AddWords})
     add(app, status);
   app.add_subcommand("supports", "List the activities, formats and stores, with their properties")
       ->callback(SupportsCommand);

@@ -1,0 +1,7 @@
+# For ./dev package.
+name: haul-packaging
+channels: [conda-forge, nodefaults]
+dependencies:
+  - rattler-build
+  - micromamba
+  - patchelf

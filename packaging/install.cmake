@@ -1,0 +1,10 @@
+set_target_properties(haul PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/mariadb"
+                                      INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS haul DESTINATION bin)
+install(DIRECTORY examples DESTINATION share/haul USE_SOURCE_PERMISSIONS)
+install(FILES docs/haul.schema.json DESTINATION share/haul)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/haul)
+install(DIRECTORY docs DESTINATION share/doc/haul)
+install(FILES packaging/completions/haul.bash DESTINATION share/bash-completion/completions RENAME haul)
+install(FILES packaging/completions/haul.zsh DESTINATION share/zsh/site-functions RENAME _haul)
+install(FILES packaging/completions/haul.fish DESTINATION share/fish/vendor_completions.d)
