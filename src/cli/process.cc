@@ -9,6 +9,7 @@
 
 #include "base/environment.h"
 #include "database/connector.h"
+#include "table/azure/connector.h"
 
 namespace haul {
 namespace {
@@ -64,8 +65,8 @@ Connectors AllConnectors() {
       .stores = FileStoreConnectors(),
       .formats = {DelimitedTextConnector(), ParquetConnector(), JsonConnector(), ExcelConnector(),
                   XmlConnector(), OrcConnector(), AvroConnector(), BinaryConnector()},
-      .tables = {RestConnector(), DataverseConnector("Dynamics"), DataverseConnector("DynamicsCrm"),
-                 DataverseConnector("CommonDataServiceForApps")},
+      .tables = {RestConnector(), AzureTableConnector(), DataverseConnector("Dynamics"),
+                 DataverseConnector("DynamicsCrm"), DataverseConnector("CommonDataServiceForApps")},
       .databases = AllDatabaseConnectors()};
 }
 

@@ -88,6 +88,16 @@ def azurite(site: Site) -> Launch:
     return Launch("AZURITE", port, f"http://127.0.0.1:{port}/{USER}", command, accounts)
 
 
+def azurite_tables(site: Site) -> Launch:
+    port = free_port()
+    command = [
+        *("azurite-table", "--tableHost", "127.0.0.1", "--tablePort", str(port)),
+        *("--inMemoryPersistence", "--silent", "--disableTelemetry", "--skipApiVersionCheck"),
+    ]
+    accounts = {"AZURITE_ACCOUNTS": f"{USER}:{site.key}"}
+    return Launch("AZURE_TABLES", port, f"http://127.0.0.1:{port}/{USER}", command, accounts)
+
+
 def minio(site: Site) -> Launch:
     port = free_port()
     # It takes a folder on its disk for a bucket. The C++ tests have no way to make one.
@@ -227,5 +237,14 @@ def mysql(site: Site) -> Launch:
 
 def all_launches(site: Site) -> list[Launch]:
     has_vsftpd = (site.debian / "usr/sbin/vsftpd").exists()
-    kinds = [azurite, minio, sshd, azure_files, postgres, mysql, *[vsftpd] * has_vsftpd]
+    kinds = [
+        azurite,
+        azurite_tables,
+        minio,
+        sshd,
+        azure_files,
+        postgres,
+        mysql,
+        *[vsftpd] * has_vsftpd,
+    ]
     return [each(site) for each in kinds]

@@ -37,6 +37,15 @@ def exchange(host, method, target, headers, body):
         connection.close()
 
 
+def account_signature(account, key, service, permissions):
+    fields = {"sp": permissions, "ss": service, "srt": "sco", "st": ""}
+    fields |= {"se": "2100-01-01T00:00:00Z", "sip": "", "spr": "", "sv": "2019-12-12"}
+    text = "\n".join([account, *fields.values(), ""])
+    digest = hmac.digest(base64.b64decode(key), text.encode(), "sha256")
+    given = {name: value for name, value in fields.items() if value}
+    return urlencode(given | {"sig": base64.b64encode(digest)})
+
+
 class Container:
     def __init__(self):
         if self.VARIABLE not in os.environ:
@@ -86,19 +95,7 @@ class BlobContainer(Container):
         self.request("PUT", query={"restype": "container"})
 
     def signature(self, permissions="rwdlac"):
-        """An account SAS."""
-        fields = {
-            "sp": permissions,
-            "ss": "b",
-            "srt": "sco",
-            "st": "",
-            "se": "2100-01-01T00:00:00Z",
-        }
-        fields |= {"sip": "", "spr": "", "sv": "2019-12-12"}
-        text = "\n".join([self.user, *fields.values(), ""])
-        digest = hmac.digest(base64.b64decode(self.key), text.encode(), "sha256")
-        given = {name: value for name, value in fields.items() if value}
-        return urlencode(given | {"sig": base64.b64encode(digest)})
+        return account_signature(self.user, self.key, "b", permissions)
 
     def sign(self, _method, _path, query, headers):
         return "&".join(filter(None, [urlencode(query), self.signature()])), headers

@@ -17,9 +17,9 @@ using enum Token::Kind;
 
 /// Longest first.
 constexpr auto kSymbols = std::to_array<std::string_view>(
-    {"===", "<=>", "~>", "->", "==", "!=", "<=", ">=", "&&", "||", "(", ")", "[", "]", "}", ",",
-     ":",   ".",   "@",  "#",  "?",  "=",  "<",  ">",  "+",  "-",  "*", "/", "%", "!", "&", "|",
-     "^"});
+    {"===", "<=>", "~>", "->", "==", "!=", "<=", ">=", "&&", "||", "(",
+     ")",   "[",   "]",  "}",  ",",  ":",  ".",  "@",  "#",  "?",  "=",
+     "<",   ">",   "+",  "-",  "*",  "/",  "%",  "!",  "&",  "|",  "^"});
 
 bool IsInWord(char c) { return IsLetter(c) || IsDigit(c) || c == '_' || (c & 0x80) != 0; }
 bool IsHexDigit(char c) { return IsDigit(c) || (ToLower(c) >= 'a' && ToLower(c) <= 'f'); }
@@ -111,7 +111,8 @@ class Tokeniser {
     const Place start = place_;
     const std::string_view opener = Take(1);
     const std::size_t end = rest_.find(closer);
-    if (end == std::string_view::npos) return start.Fail(fmt::format("this {} is never closed", opener));
+    if (end == std::string_view::npos)
+      return start.Fail(fmt::format("this {} is never closed", opener));
     return Add(kind, Take(end + 1).substr(0, end), start);
   }
 

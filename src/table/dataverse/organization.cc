@@ -59,7 +59,7 @@ Result<std::shared_ptr<Organization>> Organization::Of(const TableRequest& table
     return deployment.Unsupported("haul connects only to Dynamics Online");
   }
   const Node address = table.service["serviceUri"];
-  if (!address.IsSet()) return address.Invalid("it is missing or empty");
+  if (!address.IsSet()) return LacksCredential("serviceUri", table.service, table.dataset.service);
   const std::optional<std::string> text = HAUL_TRY(FetchSetting(address, table.access));
   if (!text) return nullptr;
   const Url root = HAUL_TRY(Within(address.where(), Url::Parse(*text).and_then([](const Url& url) {

@@ -6,9 +6,8 @@
 
 #include "base/text.h"
 #include "expr/content.h"
-#include "format/json/json_reader.h"
 #include "format/json/picker.h"
-#include "store/spooled_store.h"
+#include "table/fetched_rows.h"
 #include "types/json_text.h"
 
 namespace haul::dataverse {
@@ -135,34 +134,16 @@ class Fetcher {
   std::optional<std::size_t> last_page_;
 };
 
-/// Reads those lines, with the columns that fetching them has found.
-class RowsFormat final : public ReadFormat {
- public:
-  [[nodiscard]] Result<std::shared_ptr<const RowFile>> OpenContent(
-      SharedContent content, const Schema* /*known*/) const override {
-    return json_->OpenContent(std::move(content), &columns);
-  }
-
-  [[nodiscard]] std::string_view place_name() const override { return "row"; }
-  [[nodiscard]] std::string Signature() const override { return json_->Signature(); }
-
-  Schema columns;
-
- private:
-  std::shared_ptr<const ReadFormat> json_ = json::NewJsonReader("Dataverse");
-};
-
 }  // namespace
 
 TableSource OpenSource(std::shared_ptr<Organization> organization, FetchXml query,
                        std::string place) {
-  const auto format = std::make_shared<RowsFormat>();
   std::string name = query.entity();
-  const auto fetch = [organization = std::move(organization), query = std::move(query),
-                      format](TemporaryFile& lines) {
-    return Fetcher(*organization, query, format->columns).FetchAll(lines);
+  const auto fetch = [organization = std::move(organization), query = std::move(query)](
+                         TemporaryFile& lines, Schema& columns) {
+    return Fetcher(*organization, query, columns).FetchAll(lines);
   };
-  return {.store = OpenSpooledSource(std::move(place), std::move(name), fetch), .format = format};
+  return OpenFetchedRows(std::move(place), std::move(name), fetch);
 }
 
 }  // namespace haul::dataverse

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "table/connector.h"
+
+namespace haul {
+
+TableConnector AzureTableConnector();
+
+}  // namespace haul
