@@ -2,6 +2,9 @@
 
 #include <sched.h>
 
+#include <algorithm>
+
+#include "base/cgroup.h"
 #include "base/share_work.h"
 
 namespace haul {
@@ -14,11 +17,12 @@ WorkerPool::WorkerPool(std::size_t threads, std::int64_t budget_per_thread)
 }
 
 std::size_t WorkerPool::AvailableCores() {
+  static const std::size_t kWithinLimits = CoresWithinCgroups();
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
-    return std::thread::hardware_concurrency();
-  }
-  return static_cast<std::size_t>(CPU_COUNT(&allowed));
+  const std::size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                                ? static_cast<std::size_t>(CPU_COUNT(&allowed))
+                                : std::thread::hardware_concurrency();
+  return std::min(cores, kWithinLimits);
 }
 
 void WorkerPool::Submit(std::move_only_function<void()> task) {
