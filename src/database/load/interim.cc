@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "base/text.h"
 #include "database/load/columns.h"
@@ -12,8 +13,6 @@
 
 namespace haul {
 namespace {
-
-constexpr const char* kNumberColumn = "haul_row_number";
 
 /// `pattern` for each column, with its quoted name for `{column}`.
 std::string Each(const SqlColumns& columns, const Dialect& dialect, std::string_view pattern,
@@ -66,7 +65,7 @@ Interim::Interim(Connection& connection, const DatabaseSink& sink, SqlTable tabl
       sink_(sink),
       table_(std::move(table)),
       columns_(std::move(columns)),
-      keeps_order_(keeps_order),
+      keeps_order_(keeps_order || has_changes()),
       // A real table that no rollback removes would outlast a run that is killed.
       is_real_(sink.upsert && sink.upsert->interim_schema && dialect_.rolls_back_definitions),
       own_{.columns = columns_, .batch_rows = sink.batch_rows},
@@ -104,6 +103,11 @@ Result<> Interim::Create(bool is_indexed) {
                                        column.declared, column.collation));
   }
   const std::string numbers = fmt::format("{} {}", number_, number.declared);
+  if (has_changes()) {
+    own_.columns.push_back(
+        {.name = kChangeColumn, .type = number.type, .declared = number.declared});
+    declarations.push_back(fmt::format("{} {}", dialect_.Quoted(kChangeColumn), number.declared));
+  }
   if (keeps_order_) {
     own_.columns.push_back(number);
     declarations.push_back(numbers + (is_indexed ? " NOT NULL PRIMARY KEY" : ""));
@@ -121,7 +125,8 @@ Result<> Interim::FindKeys(const Upsert& upsert) {
     if (!found) {
       return BadKeys(
           fmt::format("the key {} is not among the columns that are copied", Quote(name)),
-          "Map it, or change upsertSettings.keys.");
+          upsert.has_changes ? "Map it, or change keys."
+                             : "Map it, or change upsertSettings.keys.");
     }
     keys_.push_back(columns_[*found]);
   }
@@ -151,7 +156,7 @@ std::string Interim::Repeats(const SqlColumns& columns, std::string_view order,
                              const std::string& filter) const {
   return fmt::format(
       "SELECT {0} FROM (SELECT {0}, ROW_NUMBER() OVER (PARTITION BY {1} ORDER BY {0} {2}) AS place "
-      "FROM {3} WHERE {4}) ranked WHERE place > 1",
+      "FROM {3} i WHERE {4}) ranked WHERE place > 1",
       number_, ColumnList(columns, dialect_), order, name_, filter);
 }
 
@@ -170,15 +175,27 @@ Result<> Interim::Supersede(Figures& figures) {
   // NULL matches NULL, or the table would grow with each run. But only a plain `=` joins quickly.
   for (const SqlColumn& key : keys_) {
     const bool has_null = with_null > 0 && HAUL_TRY(count_nulls({key})) > 0;
-    if (!match_.empty()) match_ += " AND ";
-    match_ +=
-        Each({key}, dialect_,
-             has_null ? "(t.{column} = i.{column} OR (t.{column} IS NULL AND i.{column} IS NULL))"
-                      : "t.{column} = i.{column}",
-             "");
+    const auto add_test = [&](std::string& match, const std::string& target) {
+      if (!match.empty()) match += " AND ";
+      match += fmt::format(
+          fmt::runtime(has_null ? "({0}.{1} = i.{1} OR ({0}.{1} IS NULL AND i.{1} IS NULL))"
+                                : "{0}.{1} = i.{1}"),
+          target, dialect_.Quoted(key.name));
+    };
+    add_test(match_, "t");
+    add_test(match_by_name_, dialect_.Quoted(sink_.dataset.table.name));
   }
-  figures["rowsSuperseded"] = HAUL_TRY(Remove(Repeats(keys_, "DESC", "1 = 1")));
+  SqlColumns alike = keys_;
+  if (has_changes()) alike.push_back({.name = kChangeColumn});
+  const std::string replace =
+      has_changes() ? fmt::format("{} OR {}", Asks(Change::kUpdate), Asks(Change::kUpsert))
+                    : "1 = 1";
+  figures["rowsSuperseded"] = HAUL_TRY(Remove(Repeats(alike, "DESC", replace)));
   return {};
+}
+
+std::string Interim::Asks(Change change) const {
+  return fmt::format("i.{} = {}", dialect_.Quoted(kChangeColumn), std::to_underlying(change));
 }
 
 // By way of a second table, since MySQL opens a temporary one only once in a statement.
@@ -260,13 +277,30 @@ bool Interim::IsUpdated(const SqlColumn& column) const {
 }
 
 Result<> Interim::Apply(std::optional<RowRange> rows, Figures& figures) {
+  if (has_changes()) return ApplyChanges(figures);
   const std::string range =
       rows ? fmt::format("i.{0} >= {1} AND i.{0} < {2}", number_, rows->begin, rows->end) : "1 = 1";
   const std::int64_t updated = sink_.upsert ? HAUL_TRY(Update(range)) : 0;
-  const std::int64_t inserted = HAUL_TRY(Insert(range));
+  const std::int64_t inserted =
+      HAUL_TRY(Insert(sink_.upsert ? range + " AND NOT " + HasTwin(match_) : range));
   if (!sink_.upsert) return {};
   figures["rowsUpdated"] += updated;
   figures["rowsInserted"] += inserted;
+  return {};
+}
+
+Result<> Interim::ApplyChanges(Figures& figures) {
+  // Servers differ in how a DELETE gives its table an alias.
+  figures["rowsDeleted"] = HAUL_TRY(Execute(
+      connection_, fmt::format("DELETE FROM {} WHERE EXISTS (SELECT 1 FROM {} i WHERE {} AND {})",
+                               target_, name_, match_by_name_, Asks(Change::kDelete))));
+  for (const Change change : {Change::kUpdate, Change::kUpsert}) {
+    figures["rowsUpdated"] += HAUL_TRY(Update(Asks(change)));
+  }
+  for (const std::string& rows :
+       {Asks(Change::kUpsert) + " AND NOT " + HasTwin(match_), Asks(Change::kInsert)}) {
+    figures["rowsInserted"] += HAUL_TRY(Insert(rows));
+  }
   return {};
 }
 
@@ -282,17 +316,21 @@ Result<std::int64_t> Interim::Update(const std::string& range) {
 }
 
 Result<std::int64_t> Interim::Insert(const std::string& range) {
-  const bool gives_identity = std::ranges::any_of(columns_, &SqlColumn::is_identity);
+  SqlColumns given = columns_;
+  if (sink_.upsert && !sink_.upsert->inserts_keys) {
+    std::erase_if(given,
+                  [&](const SqlColumn& column) { return std::ranges::contains(keys_, column); });
+  }
+  const bool gives_identity = std::ranges::any_of(given, &SqlColumn::is_identity);
   // The numbers of an identity column that the server fills follow the source's order.
   const bool sorts = keeps_order_ && !gives_identity &&
                      std::ranges::any_of(table_.columns, &SqlColumn::is_identity);
   if (gives_identity) HAUL_TRY(ExecuteOn(connection_, dialect_.identity_on, target_));
   const std::int64_t inserted = HAUL_TRY(Execute(
       connection_,
-      fmt::format("INSERT INTO {} ({}) {} SELECT {} FROM {} i WHERE {}{}{}", target_,
-                  ColumnList(columns_, dialect_), gives_identity ? dialect_.identity_clause : "",
-                  ColumnList(columns_, dialect_, "i"), name_, range,
-                  sink_.upsert ? " AND NOT " + HasTwin(match_) : "",
+      fmt::format("INSERT INTO {} ({}) {} SELECT {} FROM {} i WHERE {}{}", target_,
+                  ColumnList(given, dialect_), gives_identity ? dialect_.identity_clause : "",
+                  ColumnList(given, dialect_, "i"), name_, range,
                   sorts ? " ORDER BY i." + number_ : "")));
   if (gives_identity) HAUL_TRY(ExecuteOn(connection_, dialect_.identity_off, target_));
   return inserted;

@@ -25,7 +25,10 @@ class Interim {
   /// With `is_indexed`, parts of it are quick to find.
   Result<> Create(bool is_indexed);
 
-  /// The load's columns, and then the rows' numbers.
+  /// Its rows then come with their numbers, and are applied all at once.
+  [[nodiscard]] bool has_changes() const { return sink_.upsert && sink_.upsert->has_changes; }
+
+  /// The load's columns, and then the rows' changes, if any, and numbers.
   [[nodiscard]] const LoadTarget& target() const { return own_; }
   [[nodiscard]] std::string RowsQuery() const;
 
@@ -57,12 +60,15 @@ class Interim {
                   const RowRefusal& refuse);
   Result<> ScreenRepeats(const SqlColumns& key, const RowRefusal& refuse);
   [[nodiscard]] SqlColumns ColumnsNamed(const std::vector<std::string>& names) const;
+  /// Deletes, then updates, upserts and inserts.
+  Result<> ApplyChanges(Figures& figures);
   Result<std::int64_t> Update(const std::string& range);
   Result<std::int64_t> Insert(const std::string& range);
 
   /// The numbers of all rows but the first of each value of `columns`, in that order of numbers.
   [[nodiscard]] std::string Repeats(const SqlColumns& columns, std::string_view order,
                                     const std::string& filter) const;
+  [[nodiscard]] std::string Asks(Change change) const;
   [[nodiscard]] std::string HasTwin(const std::string& match) const;
   [[nodiscard]] bool IsUpdated(const SqlColumn& column) const;
 
@@ -79,7 +85,8 @@ class Interim {
   std::string target_;
   std::string number_;
   SqlColumns keys_;
-  std::string match_;  // Of `t` in the target and `i` here.
+  std::string match_;          // Of `t` in the target and `i` here.
+  std::string match_by_name_;  // With the target's own name for `t`.
 };
 
 }  // namespace haul

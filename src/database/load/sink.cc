@@ -1,6 +1,9 @@
 #include "database/load/sink.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 #include "base/text.h"
 #include "database/embedded/untranslated.h"
@@ -54,7 +57,8 @@ Properties DatabaseSink::Settings() {
 
 Result<DatabaseSink> DatabaseSink::From(TableDataset dataset, const Node& settings) {
   DatabaseSink sink{.dataset = std::move(dataset)};
-  sink.pre_copy_script = Trim(HAUL_TRY(settings["preCopyScript"].TextOr("")));
+  const std::string script = HAUL_TRY(settings["preCopyScript"].TextOr(""));
+  if (!Trim(script).empty()) sink.scripts_before.emplace_back(Trim(script));
   WarnOfUntranslated(settings["preCopyScript"], sink.dataset.database);
   sink.creates_table = HAUL_TRY(settings["tableOption"].Choice({"none", "autoCreate"})) == 1;
   sink.batch_rows = HAUL_TRY(settings["writeBatchSize"].IntegerOr(0, 0));
@@ -85,17 +89,29 @@ std::string DatabaseSink::Place() const {
 
 std::vector<std::string> DatabaseSink::Warnings() const {
   std::vector<std::string> warnings = dataset.database.warnings;
-  const ScriptTime time = TimeOf(pre_copy_script, *dataset.database.dialect);
-  if (time == ScriptTime::kFirst) {
+  if (script_time() == ScriptTime::kFirst) {
+    warnings.push_back(fmt::format(
+        "This database cannot roll back {}. If the load fails, what the script did remains.",
+        scripts_property));
+  } else if (script_time() == ScriptTime::kAfterInterim) {
+    warnings.push_back(fmt::format(
+        "This database cannot roll back {}, so it runs once all rows are in an interim table. If "
+        "the last step fails, what the script did remains.",
+        scripts_property));
+  }
+  if (action == TableAction::kRecreate && !dataset.database.dialect->rolls_back_definitions) {
     warnings.emplace_back(
-        "This database cannot roll back preCopyScript. If the load fails, what the script did "
-        "remains.");
-  } else if (time == ScriptTime::kAfterInterim) {
-    warnings.emplace_back(
-        "This database cannot roll back preCopyScript, so it runs once all rows are in an interim "
-        "table. If the last step fails, what the script did remains.");
+        "This database cannot roll back recreate. If the load fails, the old rows are gone.");
   }
   return warnings;
+}
+
+ScriptTime DatabaseSink::script_time() const {
+  ScriptTime time = ScriptTime::kInTransaction;
+  for (const std::string& script : scripts_before) {
+    time = std::max(time, TimeOf(script, *dataset.database.dialect));
+  }
+  return time;
 }
 
 ScriptTime TimeOf(std::string_view script, const Dialect& dialect) {

@@ -46,7 +46,8 @@ TableLoad::TableLoad(const DatabaseSink& sink, Options options, std::unique_ptr<
 
 Result<> TableLoad::Open() {
   if (dialect_.rolls_back_definitions) HAUL_TRY(BeginTransaction());
-  return HAUL_TRY(MustScriptComeFirst()) ? RunScript() : Result<>();
+  if (HAUL_TRY(MustScriptComeFirst())) HAUL_TRY(RunScripts());
+  return {};
 }
 
 Result<std::optional<SqlTable>> TableLoad::LookAtTable() {
@@ -58,20 +59,25 @@ Result<SqlColumns> TableLoad::Prepare(const Schema& schema) {
   return Watch([&]() -> Result<SqlColumns> {
     HAUL_TRY(Open());
     if (schema.empty()) return SqlColumns();
-    HAUL_TRY(FindTable(schema));
-    target_.columns = HAUL_TRY(MatchColumns(schema, table_, warnings_));
+    const bool has_changes = sink_.upsert && sink_.upsert->has_changes;
+    const Schema fields(schema.begin(), schema.end() - (has_changes ? 2 : 0));
+    HAUL_TRY(FindTable(fields));
+    target_.columns = HAUL_TRY(MatchColumns(fields, table_, warnings_));
     schema_ = SchemaOf(target_.columns);
-    unpacker_ = std::make_unique<Unpacker>(schema_);
     sums_ = std::make_unique<RowSums>(target_.columns);
     HAUL_TRY(ChooseWay());
-    return target_.columns;
+    const SqlColumns& given = has_changes ? destination().columns : target_.columns;
+    unpacker_ = std::make_unique<Unpacker>(SchemaOf(given));
+    return given;
   });
 }
 
 /// The script may make or change the table, and can safely come first if it can be rolled back.
 Result<bool> TableLoad::MustScriptComeFirst() {
-  if (sink_.pre_copy_script.empty() || dialect_.rolls_back_definitions) return true;
-  if (TimeOf(sink_.pre_copy_script, dialect_) == ScriptTime::kFirst) return true;
+  if (sink_.scripts_before.empty() || dialect_.rolls_back_definitions) return true;
+  if (sink_.script_time() == ScriptTime::kFirst || sink_.action == TableAction::kRecreate) {
+    return true;
+  }
   return !sink_.procedure && !HAUL_TRY(connection_.Describe(target_.table));
 }
 
@@ -81,13 +87,20 @@ Result<> TableLoad::BeginTransaction() {
   return connection_.Begin(reads_twice ? Isolation::kRepeatableRead : Isolation::kDefault, "");
 }
 
-Result<> TableLoad::RunScript() {
-  if (std::exchange(has_run_script_, true) || sink_.pre_copy_script.empty()) return {};
-  HAUL_TRY(Within("preCopyScript",
-                  connection_.RunScript(sink_.pre_copy_script, {})
-                      .and_then([](const std::unique_ptr<Results>& run) { return Drain(*run); })));
+Result<> TableLoad::RunScript(const std::string& script) {
+  const std::unique_ptr<Results> results = HAUL_TRY(connection_.RunScript(script, {}));
+  std::ignore = HAUL_TRY(Drain(*results));
+  return {};
+}
+
+Result<> TableLoad::RunScripts() {
+  if (std::exchange(has_run_script_, true) || sink_.scripts_before.empty()) return {};
+  const std::string property(sink_.scripts_property);
+  for (const std::string& script : sink_.scripts_before) {
+    HAUL_TRY(Within(property, RunScript(script)));
+  }
   if (!is_in_transaction_ || HAUL_TRY(connection_.IsInTransaction())) return {};
-  warnings_.emplace_back("preCopyScript ended the load's transaction, so no failure undoes it.");
+  warnings_.push_back(property + " ended the load's transaction, so no failure undoes it.");
   is_in_transaction_ = false;
   return dialect_.rolls_back_definitions ? BeginTransaction() : Result<>();
 }
@@ -96,6 +109,10 @@ Result<> TableLoad::FindTable(const Schema& schema) {
   std::optional<SqlTable> table =
       HAUL_TRY(sink_.procedure ? connection_.DescribeType(sink_.procedure->table_type)
                                : connection_.Describe(target_.table));
+  if (table && sink_.action == TableAction::kRecreate) {
+    HAUL_TRY(RunScript("DROP TABLE " + dialect_.Quoted(target_.table)));
+    table.reset();
+  }
   if (!table && sink_.creates_table) {
     const std::vector<std::string> keys = sink_.upsert.value_or(Upsert()).keys;
     std::ignore = HAUL_TRY(
@@ -115,7 +132,7 @@ Result<> TableLoad::FindTable(const Schema& schema) {
 }
 
 bool TableLoad::HasLastingScriptToRun() const {
-  return !has_run_script_ && TimeOf(sink_.pre_copy_script, dialect_) != ScriptTime::kInTransaction;
+  return !has_run_script_ && sink_.script_time() != ScriptTime::kInTransaction;
 }
 
 Result<> TableLoad::ChooseWay() {
@@ -141,8 +158,12 @@ Result<> TableLoad::EnterTarget() {
   } else {
     HAUL_TRY(BeginTransaction());
   }
-  HAUL_TRY(RunScript());
+  HAUL_TRY(RunScripts());
   HAUL_TRY(BeginTransaction());
+  if (sink_.action == TableAction::kTruncate) {
+    HAUL_TRY(RunScript((dialect_.rolls_back_definitions ? "TRUNCATE TABLE " : "DELETE FROM ") +
+                       dialect_.Quoted(target_.table)));
+  }
   if (schema_.empty() || sink_.procedure) return {};
   if (sink_.locks_table) {
     std::ignore = HAUL_TRY(
@@ -190,7 +211,7 @@ Result<> TableLoad::Add(const Buffer& packed) {
 }
 
 Result<> TableLoad::Send(Loader& loader, const Batch& batch, std::int64_t first_row) {
-  if (!interim_) return loader.Add(batch);
+  if (!interim_ || interim_->has_changes()) return loader.Add(batch);
   numbers_.Resize(batch.rows);
   std::ranges::iota(numbers_, first_row);
   all_present_.resize(batch.rows, 1);
@@ -304,7 +325,19 @@ Result<bool> TableLoad::IsRepeat() {
 
 Result<> TableLoad::Commit() {
   if (interim_) HAUL_TRY(Watch([&] { return interim_->Drop(); }));
-  return Watch([&] { return connection_.Commit(); });
+  const auto run_scripts = [&]() -> Result<> {
+    for (const std::string& script : sink_.scripts_after) {
+      HAUL_TRY(Within("postSQLs", RunScript(script)));
+    }
+    return {};
+  };
+  const auto commit = [&] { return connection_.Commit(); };
+  const bool can_be_undone = std::ranges::all_of(sink_.scripts_after, [&](const std::string& each) {
+    return TimeOf(each, dialect_) == ScriptTime::kInTransaction;
+  });
+  return Watch([&] {
+    return can_be_undone ? run_scripts().and_then(commit) : commit().and_then(run_scripts);
+  });
 }
 
 }  // namespace haul

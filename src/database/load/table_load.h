@@ -62,6 +62,7 @@ class TableLoad {
   /// Whether the table had all these rows before this load.
   Result<bool> IsRepeat();
 
+  /// `scripts_after` run before the commit, unless the dialect could not undo them.
   Result<> Commit();
 
   /// For statements before the first row. Where the dialect cannot roll back definitions, no
@@ -81,7 +82,8 @@ class TableLoad {
   Result<> Open();
   Result<bool> MustScriptComeFirst();
   Result<> BeginTransaction();
-  Result<> RunScript();
+  Result<> RunScript(const std::string& script);
+  Result<> RunScripts();
   Result<> FindTable(const Schema& schema);
   [[nodiscard]] bool HasLastingScriptToRun() const;
   Result<> ChooseWay();
