@@ -70,7 +70,7 @@ haul_layer(database haul_table PkgConfig::libpq PkgConfig::libmariadb PkgConfig:
            ${CMAKE_DL_LIBS})
 haul_layer(copy haul_database)
 haul_layer(infer haul_copy)
-haul_layer(flow haul_infer ${CMAKE_DL_LIBS})
+haul_layer(flow haul_copy ${CMAKE_DL_LIBS})
 haul_layer(pipeline haul_flow)
 haul_layer(history haul_pipeline PkgConfig::sqlite3)
 haul_layer(logs haul_copy)

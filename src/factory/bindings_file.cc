@@ -33,7 +33,7 @@ Result<Node> ReadBindingsFile(const std::filesystem::path& path) {
     return bindings["version"].Unsupported("these bindings are for a later version of haul");
   }
   const Properties sections = {.used = {"linkedServices", "globalParameters", "templateParameters",
-                                        "activities", "procedures", "triggers"}};
+                                        "activities", "procedures", "triggers", "dataFlows"}};
   HAUL_TRY(bindings.Check(sections + Properties{.cosmetic = {"version", "$schema"}}));
   for (const std::string_view key : sections.used) {
     if (bindings[key].exists()) HAUL_TRY(bindings[key].RequiredObject());
@@ -46,6 +46,7 @@ Result<Node> ReadBindingsFile(const std::filesystem::path& path) {
   for (const std::string& name : KeysOf(bindings["activities"].json())) {
     HAUL_TRY(CheckStandIn(bindings["activities"][name]));
   }
+  HAUL_TRY(bindings["dataFlows"].Check({.used = {"acceptOwnHashes"}}));
   return bindings;
 }
 

@@ -15,6 +15,8 @@ namespace {
 bool RefersTo(const Json& value, const std::string& name) {
   const Json* reference = FindMember(value, "referenceName");
   if (reference != nullptr && EqualsIgnoringCase(ToText(*reference), name)) return true;
+  // So does a data flow's script name a workspace's database.
+  if (value.is_string() && ToText(value).contains(fmt::format("database: '{}'", name))) return true;
   return value.is_structured() &&
          std::ranges::any_of(value, [&](const Json& child) { return RefersTo(child, name); });
 }

@@ -76,6 +76,7 @@ class Factory:
         self.other_services = {}
         self.credentials = {}
         self.triggers = {}
+        self.flows = {}
         self.concurrency = None
         self.bindings = {}
 
@@ -120,6 +121,7 @@ class Factory:
             "linkedService": {"Files": self.service} | self.other_services,
             "credential": self.credentials,
             "trigger": self.triggers,
+            "dataflow": self.flows,
         }
         for kind, by_name in resources.items():
             (folder / kind).mkdir(parents=True, exist_ok=True)

@@ -21,6 +21,9 @@ using duck::Handle;
 using duck::Owned;
 using duck::State;
 
+constexpr const char* kMoversOfFilters =
+    "filter_pushdown,filter_pullup,join_filter_pushdown,join_order,reorder_filter";
+
 /// DuckDB's first line has the cause. The rest quotes SQL that the user never wrote.
 Error EngineError(std::string_view message) {
   message = Trim(message.substr(0, message.find('\n')));
@@ -62,6 +65,7 @@ class DuckEngine final : public Engine {
              {"memory_limit", fmt::format("{}B", options.memory_bytes)},
              {"temp_directory", spill_->path()},
              {"preserve_insertion_order", "false"},
+             {"disabled_optimizers", options.keeps_filters_in_place ? kMoversOfFilters : ""},
              {"max_expression_depth", "100000"},
              {"autoinstall_known_extensions", "false"},
              {"autoload_known_extensions", "false"},

@@ -16,6 +16,7 @@ namespace haul::flow {
 struct EngineOptions {
   std::size_t threads = 1;
   std::int64_t memory_bytes = std::int64_t{1} << 30;  ///< What is more goes to a temporary folder.
+  bool keeps_filters_in_place = false;  ///< Slower, but each subquery then yields all its rows.
   Cancellation cancellation;
 };
 

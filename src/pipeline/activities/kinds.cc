@@ -13,6 +13,7 @@ std::span<const ActivityKind> AllActivityKinds() {
       AzureFunctionActivity(),
       CopyActivity(),
       DeleteActivity(),
+      ExecuteDataFlowActivity(),
       ExecutePipelineActivity(),
       FailActivity(),
       FilterActivity(),

@@ -15,6 +15,7 @@ const ActivityKind* FindActivityKind(std::string_view type);
 ActivityKind AppendVariableActivity();
 ActivityKind CopyActivity();
 ActivityKind DeleteActivity();
+ActivityKind ExecuteDataFlowActivity();
 ActivityKind ExecutePipelineActivity();
 ActivityKind FailActivity();
 ActivityKind FilterActivity();
