@@ -1,44 +1,40 @@
 """What is installed beside the program agrees with it."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from support.workspace import HAUL
-
-ROOT = Path(__file__).resolve().parent.parent
-ON_PATH = os.environ | {"PATH": f"{HAUL.parent}:{os.environ['PATH']}"}
+from support.workspace import CHECKOUT, on_path
 
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [("r", "run runs rerun"), ("w", ""), ("run --l", "--local --live"), ("run fac", "")],
 )
-def test_bash_completes_commands_and_options(typed, offered):
+def test_bash_completes_commands_and_options(tmp_path, typed, offered):
     script = f"""source "$0"; COMP_WORDS=(haul {typed}); COMP_CWORD={len(typed.split())}
                  _haul; echo "${{COMPREPLY[*]}}" """
-    command = ["bash", "-c", script, ROOT / "packaging/completions/haul.bash"]
-    assert subprocess.check_output(command, env=ON_PATH, text=True).strip() == offered
+    command = ["bash", "-c", script, CHECKOUT / "packaging/completions/haul.bash"]
+    assert subprocess.check_output(command, env=on_path(tmp_path), text=True).strip() == offered
 
 
 def test_the_schema_has_the_sections_that_haul_takes(work):
-    schema = json.loads((ROOT / "docs/haul.schema.json").read_text())["properties"]
-    manual = (ROOT / "docs/running.md").read_text().split("## Bindings")[1].split("\n## ")[0]
+    schema = json.loads((CHECKOUT / "docs/haul.schema.json").read_text())["properties"]
+    manual = (CHECKOUT / "docs/running.md").read_text().split("## Bindings")[1].split("\n## ")[0]
     described = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*", manual, re.MULTILINE)))
     assert {*schema} == {*described, "$schema", "version"}
     (work.root / "all.json").write_text(json.dumps(dict.fromkeys(described, {})))
-    work.haul("check", ROOT / "examples/orders", "--local", ".", "--bindings", "all.json").expect(0)
+    work.haul(
+        "check", CHECKOUT / "examples/orders", "--local", ".", "--bindings", "all.json"
+    ).expect(0)
 
 
 def test_the_recipe_for_a_pull_request(tmp_path):
-    recipe = (ROOT / "docs/installing.md").read_text().split("```sh")[-1].split("```")[0]
-    shutil.copytree(ROOT / "examples/orders", tmp_path / "factory")
-    shutil.copytree(ROOT / "examples/data", tmp_path / "test-data")
-    environment = ON_PATH | {"TMPDIR": str(tmp_path), "HAUL_HOME": str(tmp_path / "state")}
-    subprocess.run(["sh", "-ec", recipe], cwd=tmp_path, env=environment, check=True)
+    recipe = (CHECKOUT / "docs/installing.md").read_text().split("```sh")[-1].split("```")[0]
+    shutil.copytree(CHECKOUT / "examples/orders", tmp_path / "factory")
+    shutil.copytree(CHECKOUT / "examples/data", tmp_path / "test-data")
+    subprocess.run(["sh", "-ec", recipe], cwd=tmp_path, env=on_path(tmp_path), check=True)
     assert "<testcase" in (tmp_path / "report.xml").read_text()

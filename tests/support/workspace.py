@@ -31,6 +31,12 @@ def files_in(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
+def on_path(folder):
+    """The environment of a shell that finds haul, and keeps its state in `folder`."""
+    own = {"PATH": f"{HAUL.parent}:{os.environ['PATH']}", "HAUL_HOME": str(folder / "state")}
+    return os.environ | own | {"TMPDIR": str(folder)}
+
+
 def public_files(pattern):
     """Parameters for the public test files, which are kept beside the checkout."""
     absent = pytest.mark.skip(reason=f"{TEST_DATA} is absent")
