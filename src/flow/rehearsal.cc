@@ -1,9 +1,6 @@
 #include "flow/rehearsal.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
+#include "flow/digests.h"
 #include "flow/ends/sink.h"
 #include "flow/ends/source.h"
 
@@ -37,25 +34,6 @@ class Rehearser final : public Host {
   Rehearsal& found_;
 };
 
-/// Hashes that ADF has stored would all look changed, so real data is not touched unasked.
-Result<> JudgeDigests(const Environment& environment, const Surroundings& surroundings,
-                      const FlowDefinition& flow, Footprint& footprint) {
-  const Node accepted = surroundings.factory.bindings()["dataFlows"]["acceptOwnHashes"];
-  if (environment.own_digests().empty() || HAUL_TRY(accepted.BooleanOr(false))) return {};
-  const OwnDigest& first = environment.own_digests().front();
-  Error error = flow.Placed(
-      {.fault = Fault::kNeedsCredential,
-       .code = "NotSupported",
-       .where = fmt::format("step {}, {}", first.step, first.place.Describe()),
-       .message = fmt::format("ADF does not publish how {} takes these values, so haul's digests "
-                              "differ from those that ADF has stored",
-                              first.function),
-       .remedy = R"(With --live, the bindings must have "dataFlows": {"acceptOwnHashes": true}.)"});
-  if (surroundings.bindings.is_live) return Fail(std::move(error));
-  footprint.warnings.push_back(error.Describe());
-  return {};
-}
-
 }  // namespace
 
 Rehearsal Rehearsal::Of(const FlowDefinition& flow, const Surroundings& surroundings) {
@@ -71,7 +49,8 @@ Rehearsal Rehearsal::Of(const FlowDefinition& flow, const Surroundings& surround
       found.problems.push_back(sink.error());
     }
   }
-  if (const Result<> judged = JudgeDigests(environment, surroundings, flow, found.footprint);
+  if (const Result<> judged =
+          JudgeDigests(environment, surroundings, flow, found.footprint.warnings);
       !judged) {
     found.problems.push_back(judged.error());
   }

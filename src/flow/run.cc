@@ -9,6 +9,7 @@
 #include "base/environment.h"
 #include "base/text.h"
 #include "flow/computation.h"
+#include "flow/digests.h"
 #include "flow/ends/retirement.h"
 
 namespace haul::flow {
@@ -78,6 +79,8 @@ class FlowRun {
     Computation host(flow_, surroundings_, context_, *engine, report_);
     compiled_ = Compile(flow_.script, flow_.arguments, environment, host);
     if (!compiled_.problems.empty()) return Fail(compiled_.problems.front());
+    // A rehearsal cannot see the values that drift in.
+    HAUL_TRY(JudgeDigests(environment, surroundings_, flow_, report_.warnings));
     HAUL_TRY(ComputeSinks(*engine, environment));
     sources_ = host.Finish();
     report_.failed_conversions = environment.Failures();

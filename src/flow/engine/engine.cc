@@ -59,7 +59,6 @@ class DuckEngine final : public Engine {
     spill_ = HAUL_TRY(SpillFolder::Create());
     Owned<&Api::destroy_config> config;
     Calls().create_config(config.out());
-    // In this order, as nothing about files can be set once they are out of reach.
     for (const auto& [name, value] : std::initializer_list<std::pair<const char*, std::string>>{
              {"threads", std::to_string(options.threads)},
              {"memory_limit", fmt::format("{}B", options.memory_bytes)},
@@ -68,8 +67,7 @@ class DuckEngine final : public Engine {
              {"disabled_optimizers", options.keeps_filters_in_place ? kMoversOfFilters : ""},
              {"max_expression_depth", "100000"},
              {"autoinstall_known_extensions", "false"},
-             {"autoload_known_extensions", "false"},
-             {"enable_external_access", "false"}}) {
+             {"autoload_known_extensions", "false"}}) {
       if (Calls().set_config(config.get(), name, value.c_str()) != State::kSuccess) {
         return Fail({.message = fmt::format("DuckDB refused its setting {}", name)});
       }
@@ -86,7 +84,8 @@ class DuckEngine final : public Engine {
         if (!cancellation_.Check()) Calls().interrupt(connection_.get());
       }
     });
-    return Execute("SET TimeZone = 'UTC'");
+    // Only when it is set after the start does this leave the temporary folder within reach.
+    return Execute("SET enable_external_access = false; SET TimeZone = 'UTC'");
   }
 
   Result<> Define(ScalarFunction function) override { return Register(std::move(function)); }
