@@ -293,6 +293,15 @@ def test_documents_pass_unchanged(work):
     assert exactly(work.files()["a.json"]) == records_of(text)
 
 
+@pytest.mark.parametrize(("text", "count"), [("{}", 1), ("[{}, {}]", 2), ("[]", 0), ("", 0)])
+def test_records_without_members_take_added_columns(work, text, count):
+    work.put({"a.json": text})
+    added = [{"name": "day", "value": "Monday"}, {"name": "twin", "value": "$$COLUMN:absent"}]
+    source = {"additionalColumns": added}
+    work.copy(JSON, JSON, source=source, sink=ARRAY, validateDataConsistency=True)
+    assert exactly(work.files()["a.json"]) == [{"day": "Monday"}] * count
+
+
 @pytest.mark.parametrize(("as_text", "tree"), [(False, {"c": [1]}), (True, '{"c":[1]}')])
 def test_a_mapped_subtree_is_kept_or_becomes_text(work, as_text, tree):
     work.put({"a.json": '{"n": 1, "b": {"c": [1]}}'})

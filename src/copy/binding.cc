@@ -82,7 +82,11 @@ class Binder {
       columns.push_back(Bound(
           shape_.schema.empty() ? nothing : available_[HAUL_TRY(Find(mapping.source))], mapping));
     }
-    if (!columns.empty() || shape_.schema.empty()) return columns;
+    // A source without columns may still have records, `{}`, which can take the added ones. It is
+    // more often empty, though, and then those must not become the schema of a table.
+    const bool copies_documents =
+        copy_.translator.is_projected && copy_.sink.format->is_hierarchical();
+    if (!columns.empty() || (shape_.schema.empty() && !copies_documents)) return columns;
     for (const Available& column : available_) {
       std::ignore = HAUL_TRY(Find({.name = column.field.name}));  // Refuses twins.
       columns.push_back(Bound(column, {.sink = {.name = column.field.name}}));
@@ -103,8 +107,8 @@ class Binder {
     }
     for (const auto& [name, value] : copy_.source.additional_columns) {
       const std::string text = value.value_or("");
-      if (std::string_view original = text;
-          Consume(original, "$$COLUMN:") && !shape_.schema.empty()) {
+      if (std::string_view original = text; Consume(original, "$$COLUMN:")) {
+        if (shape_.schema.empty()) continue;
         Available twin = available_[HAUL_TRY(Find({.name = std::string(original)}))];
         twin.field.name = name;
         Add(twin.field, twin.origin);
