@@ -40,6 +40,25 @@ def test_a_folder_replaces_a_blob_store(work):
     assert work.files("disk/raw/out") == {"a": b"x"}
 
 
+def test_a_type_alone_leaves_the_place_to_local(work):
+    work.put({"a": "x"}, "local/Files/in")
+    factory = Factory()
+    factory.add_copy(BINARY, BINARY)
+    factory.bindings = {"linkedServices": {"Files": {"type": "FileServer"}}}
+    work.play(factory, "--local", "local").expect(0)
+    assert work.files("local/Files/out") == {"a": b"x"}
+
+
+def test_local_is_not_advised_for_a_bound_store(work):
+    factory = Factory()
+    in_container = BINARY | {"location": {"type": None, "container": "raw"}}
+    factory.add_copy(in_container, in_container)
+    bound = {"type": "AzureBlobStorage", "typeProperties": {}}
+    factory.bindings = {"linkedServices": {"Files": bound}}
+    run = work.play(factory, "--local", "local").expect(2, "it has no connectionString")
+    assert "--local" not in run.stderr
+
+
 def test_a_binding_sets_a_global_parameter(work):
     step = set_variable(
         "A", "v", "@{pipeline().globalParameters.a}@{pipeline().globalParameters.b}"
@@ -56,6 +75,7 @@ def test_a_binding_sets_a_global_parameter(work):
     ("bindings", "fragment"),
     [
         ({"linkedServices": {"Fiels": {"typeProperties": {}}}}, 'Did you mean "Files"'),
+        ({"linkedServices": {"Files": {}}}, "typeProperties"),
         ({"linkedService": {}}, 'Did you mean "linkedServices"'),
         ({"activities": {"Pasue": {"output": {}}}}, 'Did you mean "Pause"'),
         ({"activities": {"Pause": {"command": "ls -l"}}}, "must be an array"),

@@ -41,7 +41,8 @@ Result<Node> ReadBindingsFile(const std::filesystem::path& path) {
   for (const std::string& name : KeysOf(bindings["linkedServices"].json())) {
     const Node service = HAUL_TRY(bindings["linkedServices"][name].RequiredObject());
     HAUL_TRY(service.Check({.used = {"type", "typeProperties"}}));
-    HAUL_TRY(service["typeProperties"].RequiredObject());
+    const Node properties = service["typeProperties"];
+    if (properties.exists() || !service["type"].exists()) HAUL_TRY(properties.RequiredObject());
   }
   for (const std::string& name : KeysOf(bindings["activities"].json())) {
     HAUL_TRY(CheckStandIn(bindings["activities"][name]));

@@ -33,9 +33,10 @@ Result<Definition> Follow(const Factory& factory, Resource kind, const Node& ref
   return found;
 }
 
-/// A binding with a type replaces the service, and one without patches it.
+/// A binding with a type replaces the service, and one without patches it. A type alone does not
+/// say where the service is, which leaves that to `--local`.
 void Bind(const Node& binding, LinkedService& service) {
-  service.is_bound = true;
+  service.is_bound = binding["typeProperties"].exists();
   if (binding["type"].exists()) {
     service.type = binding["type"];
     service.type_properties = binding["typeProperties"];

@@ -80,7 +80,8 @@ Result<Definition> Factory::Find(Resource kind, const std::string& name,
                  .where = asker,
                  .message = fmt::format("there is no {} {}", noun, Quote(name)),
                  .remedy = is_service && Names(kind).empty()
-                               ? "Define it under linkedServices in haul.json."
+                               ? "Define it under linkedServices in haul.json; with --local, "
+                                 "its type is enough."
                                : Suggest(name, Names(kind))});
   }
   const Node properties = HAUL_TRY(matches[0]->properties);

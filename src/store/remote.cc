@@ -32,7 +32,9 @@ Result<> CheckStoreGate(const std::string& host, const Node& where, const StoreR
 
 std::unexpected<Error> LacksCredential(std::string_view property, const StoreRequest& request) {
   std::unexpected<Error> lack = LacksCredential(property, request.properties, request.service);
-  lack.error().remedy += " Or pass --local DIR to stand a folder in for the store.";
+  if (!request.service.is_bound) {
+    lack.error().remedy += " Or pass --local DIR to stand a folder in for the store.";
+  }
   return lack;
 }
 
