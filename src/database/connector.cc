@@ -4,10 +4,23 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <filesystem>
+#include <system_error>
 
 #include "base/text.h"
 
 namespace haul {
+namespace {
+
+/// The databases of a parameterised service share a script, unless one has its own.
+std::filesystem::path FirstScript(const std::filesystem::path& folder,
+                                  const LinkedService& service) {
+  const std::filesystem::path own = folder / (service.LocalName() + ".sql");
+  std::error_code unreadable;
+  return std::filesystem::exists(own, unreadable) ? own : folder / (service.name + ".sql");
+}
+
+}  // namespace
 
 std::span<const DatabaseConnector> AllDatabaseConnectors() {
   static const std::vector<DatabaseConnector> kConnectors = [] {
@@ -42,7 +55,7 @@ Result<Database> BindDatabase(const LinkedService& service,
   Database database;
   if (const auto& folder = access.bindings.local_folder; folder && !service.is_bound) {
     database = EmbeddedDatabase(*folder / (service.LocalName() + ".duckdb"),
-                                *folder / (service.name + ".sql"), connector->engine);
+                                FirstScript(*folder, service), connector->engine);
     database.is_embedded = true;
   } else {
     const Node properties = HAUL_TRY(service.type_properties.Resolved(service.scope));
