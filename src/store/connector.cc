@@ -38,6 +38,8 @@ Result<Location> Location::From(const Node& location, const StoreConnector& conn
                  Properties{.cosmetic = {"type"}, .unsupported = {"folderPath", "fileName"}};
   }
   if (!connector.container_key.empty()) properties.used.push_back(connector.container_key);
+  // Templates name the container in Blob's way as well as in their own store's.
+  if (location[connector.container_key].exists()) properties.cosmetic.emplace_back("container");
   HAUL_TRY(location.Check(properties));
   const std::string container = HAUL_TRY(PathOf(location[connector.container_key]));
   const std::string folder = HAUL_TRY(PathOf(location["folderPath"]));
