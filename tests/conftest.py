@@ -3,6 +3,8 @@ import pytest
 from support.databases import every_database
 from support.workspace import HAUL, Workspace
 
+pytest.register_assert_rewrite("support.scenarios")
+
 DATABASES = every_database()
 
 

@@ -11,10 +11,9 @@ from support.activities import (
     set_variable,
     wait,
 )
+from support.corpus import CORPUS, needs_corpus
 from support.factory import BINARY, PARQUET, TEXT, Factory, at, reference
 from support.workspace import CHECKOUT
-
-CORPUS = CHECKOUT.parent / "shared/corpus"
 
 
 def check(work, factory, *arguments):
@@ -125,7 +124,19 @@ def test_the_manual_lists_what_haul_supports(work):
     assert manual.endswith(work.haul("supports").expect(0).stdout), "Run ./dev docs"
 
 
-@pytest.mark.skipif(not CORPUS.is_dir(), reason=f"{CORPUS} is absent")
+@pytest.mark.parametrize(
+    ("kind", "is_known"), [("RestResource", True), ("SapTableResource", False)]
+)
+def test_a_dataset_is_judged_without_its_service(work, kind, is_known):
+    factory = Factory()
+    factory.add_copy()
+    service = reference("Absent", "LinkedService")
+    factory.datasets["LoadSource"] = {"type": kind, "linkedServiceName": service}
+    (pipeline,) = check(work, factory).values()
+    assert kinds(pipeline) == (["missing"] if is_known else ["missing", "unsupported"])
+
+
+@needs_corpus
 def test_real_factories_load(work):
     folders = [folder for folder in CORPUS.iterdir() if folder.is_dir()]
     for folder in folders:

@@ -6,11 +6,11 @@ import re
 import pytest
 
 from support.activities import activity, for_each, output_of
+from support.corpus import CORPUS, needs_corpus
 from support.databases.base import Table
 from support.databases.embedded import Embedded, script_activity
 from support.factory import reference
 from support.workspace import finish
-from test_real_pipelines import CORPUS
 
 DB = {"linkedServiceName": reference("Db", "LinkedService")}
 
@@ -136,7 +136,7 @@ def sql_texts(value):
         yield from sql_texts(part)
 
 
-@pytest.mark.skipif(not CORPUS.is_dir(), reason=f"{CORPUS} is absent")
+@needs_corpus
 def test_the_sql_of_real_pipelines_translates(local):
     definitions = [json.loads(path.read_text("utf-8-sig")) for path in CORPUS.rglob("*.json")]
     texts = sorted(set(sql_texts(definitions)))

@@ -2,17 +2,12 @@
 
 import csv
 import json
-import os
-from datetime import datetime
 
 import pytest
 
 from support.activities import output_of
-from support.workspace import CHECKOUT
+from support.corpus import GALLERY, disks, fixed, needs_corpus, play, set_modified
 
-CORPUS = CHECKOUT.parent / "shared/corpus"
-GALLERY = "Azure+Azure-DataFactory+templates"
-NOW = "2026-03-01T06:00:00Z"
 SETTINGS = {
     "ReadSettings_parameter": "FileServerReadSettings",
     "WriteSettings_parameter": "FileServerWriteSettings",
@@ -24,33 +19,11 @@ LOCATION = {
 }
 DECLARED = {"folder": {"type": "string"}, "file": {"type": "string", "defaultValue": ""}}
 
-pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"{CORPUS} is absent")
-
-
-def play(work, factory, pipeline, parameters=None, environment=None, **bindings):
-    """Runs under `--local local`. The keywords are the sections of a bindings file."""
-    (work.root / "bindings.json").write_text(json.dumps(bindings))
-    arguments = ["--json", "--local", "local", "--bindings", "bindings.json", "--now", NOW]
-    for name, value in (parameters or {}).items():
-        arguments += ["-p", f"{name}={value if isinstance(value, str) else json.dumps(value)}"]
-    return work.haul("run", CORPUS / factory, pipeline, *arguments, environment=environment)
-
-
-def disks(work, **folders):
-    """Bindings of linked services to folders of the workspace."""
-    return {
-        name: {"type": "FileServer", "typeProperties": {"host": str(work.root / folder)}}
-        for name, folder in folders.items()
-    }
+pytestmark = needs_corpus
 
 
 def in_to_out(work):
     return disks(work, DataSourceConnection="in", DataDestinationConnection="out")
-
-
-def fixed(outputs):
-    """Stand-ins, from an output for each activity."""
-    return {name: {"output": output} for name, output in outputs.items()}
 
 
 def folder_of(*parameters, last=""):
@@ -61,8 +34,7 @@ def put_dated(work, days):
     """Files in `in/`, each of which holds its name and was last changed on its day."""
     for name, day in days.items():
         work.put({name: name})
-        time = datetime.fromisoformat(f"{day}T00:00:00Z").timestamp()
-        os.utime(work.source / name, (time, time))
+        set_modified(work.source / name, day)
 
 
 @pytest.mark.parametrize(

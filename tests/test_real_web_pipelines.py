@@ -4,10 +4,9 @@ import openpyxl
 import pytest
 
 from support.activities import output_of, runs_of, statuses
+from support.corpus import GALLERY, GO_FAST, disks, fixed, needs_corpus, play
 from support.web import assert_hidden, serve
-from test_real_pipelines import CORPUS, GALLERY, disks, fixed, play
 
-GO_FAST = "microsoft+azure-data-services-go-fast-codebase"
 MASKING = "/masking/api/v5.1.11"
 DISCOVERY = f"{GALLERY}/Sensitive Data Discovery with Delphix - Legacy"
 HEALTH_TEXT = (
@@ -16,7 +15,7 @@ HEALTH_TEXT = (
 AUDIENCES = "127_0_0_1 STORAGE_AZURE_COM DEV_AZURESYNAPSE_NET MANAGEMENT_AZURE_COM VAULT_AZURE_NET"
 TOKENS = {f"HAUL_TOKEN_{host}": "made-up-token" for host in AUDIENCES.split()}
 
-pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"{CORPUS} is absent")
+pytestmark = needs_corpus
 server = pytest.fixture(serve)
 
 

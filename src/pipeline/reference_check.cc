@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "database/dataset.h"
 #include "factory/legacy.h"
@@ -19,6 +21,10 @@ void CheckIsKnown(const Definition& dataset, const Surroundings& around,
       ToText(dataset.properties["linkedServiceName"]["referenceName"].json());
   if (around.factory.Find(Resource::kLinkedService, service, "")) return;
   if (TableDataset::Is(bare, around.connectors.databases)) return;
+  const auto reads_it = [&](const TableConnector& table) {
+    return EqualsIgnoringCase(table.dataset_type, ToText(type.json()));
+  };
+  if (std::ranges::any_of(around.connectors.tables, reads_it)) return;
   if (Modernised(bare, false).value_or(bare).type_properties["location"].exists()) return;
   errors.push_back(
       type.Unsupported(fmt::format("haul has no datasets of type {}", Quote(ToText(type.json()))))
