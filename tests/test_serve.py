@@ -104,9 +104,13 @@ def test_no_answer_has_a_secret(work):
     call = activity("Call", "WebActivity", url=f"https://x/?sig={secret}", method="GET")
     call["typeProperties"]["headers"] = {"Authorization": f"Bearer {secret}"}
     factory.add_pipeline("Other", call)
+    factory.other_services["Db"]["parameters"] = {"conn": {"defaultValue": secret}}
+    start = {"pipelineReference": {"referenceName": "Main"}, "parameters": {"key": secret}}
+    factory.triggers = {"Daily": {"type": "ScheduleTrigger", "pipelines": [start]}}
     with serving(work, factory) as server:
         server.until(server.start(key=secret), "Succeeded")
-        answers = [server.call(path) for path in ("/pipelines", "/linkedservices", "/haul/check")]
+        paths = ("/pipelines", "/linkedservices", "/triggers/Daily", "/haul/check")
+        answers = [server.call(path) for path in paths]
         assert "connectionString" in json.dumps(answers)
         assert secret not in json.dumps([answers, server.runs()])
 

@@ -1,5 +1,7 @@
 """Schedules, tumbling windows and storage events under `haul serve`."""
 
+import time
+
 import pytest
 
 from support.activities import activity, fail, wait
@@ -208,6 +210,41 @@ def test_files_fire_once_each_even_while_no_server_runs(work, event):
         created = ["raw/in/s2|a.csv", "raw/in|s5.csv"]
         deleted = ["raw/in|s0.csv", "raw/in|s1.csv"]
         assert whats(server, 2) == (created if event == "Created" else deleted)
+
+
+def test_an_edited_filter_fires_for_no_old_file(work):
+    def watching(suffix):
+        arrival = trigger(
+            "BlobEventsTrigger",
+            "@triggerBody().fileName",
+            blobPathBeginsWith="/raw/blobs/",
+            blobPathEndsWith=suffix,
+            scope="/storageAccounts/acme",
+            events=["Microsoft.Storage.BlobCreated", "Microsoft.Storage.BlobDeleted"],
+        )
+        factory = factory_with(Arrival=arrival)
+        url = {"url": "https://acme.dfs.core.windows.net"}
+        factory.other_services["Lake"] = {"type": "AzureBlobFS", "typeProperties": url}
+        return serving(work, factory, "--local", "lake", "--poll", "0.02")
+
+    def listed(server):
+        return server.call("/triggers/Arrival")["properties"]["haul"].get("listed")
+
+    work.put({"a.csv": "old", "b.json": "old"}, "lake/Lake/raw")
+    with watching(".csv") as server:
+        first = eventually(lambda: listed(server))
+    time.sleep(1)  # The time of a listing is in whole seconds.
+    with watching("/raw/blobs/b.json") as server:
+        eventually(lambda: listed(server) != first)
+        work.put({"b.json": "changed"}, "lake/Lake/raw")
+        assert whats(server, 1) == ["b.json"]
+
+
+def test_a_trial_leaves_the_real_windows_to_do(work):
+    with serving(work, factory_with(Hourly=windows(1)), "--now", hour(5)) as server:
+        whats(server, 1)
+    with serving(work, None) as server:
+        assert whats(server, 2) == [hour(0), hour(0)]
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ Result<Scheduler::Options> TakeSchedulerOptions(ServeArguments& arguments) {
 
 Result<> Serve(ServeArguments& arguments) {
   const Cancellation stopping = CancelOnSignals();
+  const bool has_own_clock = arguments.project.now.has_value();
   Scheduler::Options options = HAUL_TRY(TakeSchedulerOptions(arguments));
   const ProjectArguments& project = arguments.project;
   LiveFactory factory({project.factory, project.bindings_file.value_or("")},
@@ -55,9 +56,11 @@ Result<> Serve(ServeArguments& arguments) {
   HAUL_TRY(factory.Current());
   const std::shared_ptr<History> history = HAUL_TRY(History::Open(StateFolder()));
   Runner runner(factory, *history, project.ToJson(), StateFolder());
-  // A trial under --local must not count as the windows' real runs.
-  const std::string identity = runner.factory_path() + project.ToJson().value("local", "");
-  Scheduler scheduler(factory, runner, HAUL_TRY(Ledger::Open(StateFolder(), identity)),
+  // A trial must not count as the windows' real runs.
+  Json identity = project.ToJson();
+  identity.erase("live");
+  if (has_own_clock) identity["now"] = true;
+  Scheduler scheduler(factory, runner, HAUL_TRY(Ledger::Open(StateFolder(), Dump(identity))),
                       std::move(options));
 
   Listening& listening = arguments.listening;

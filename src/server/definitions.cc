@@ -41,8 +41,31 @@ void Mask(Json& value, bool is_secret, bool is_service) {
         continue;
       const bool sounds_secret =
           std::ranges::any_of(kSecretWords, [&](const char* word) { return name.contains(word); });
-      Mask(member, is_secret || sounds_secret || (is_service && name == "typeproperties"),
+      Mask(member,
+           is_secret || sounds_secret ||
+               (is_service && (name == "typeproperties" || name == "defaultvalue")),
            is_service);
+    }
+  }
+}
+
+/// A trigger's arguments do not say which of their parameters are secure.
+void MaskArguments(Json& value, const Factory& factory) {
+  if (!value.is_structured()) return;
+  const Node call(value, "");
+  const Result<Definition> pipeline = factory.Find(
+      Resource::kPipeline, ToText(call["pipelineReference"]["referenceName"].json()), "");
+  for (const auto& [key, member] : value.items()) {
+    if (!EqualsIgnoringCase(key, "parameters") || !member.is_object()) {
+      MaskArguments(member, factory);
+      continue;
+    }
+    for (const auto& [name, argument] : member.items()) {
+      const bool is_secure =
+          !pipeline ||
+          EqualsIgnoringCase(ToText(pipeline->properties["parameters"][name]["type"].json()),
+                             "SecureString");
+      Mask(argument, is_secure, false);
     }
   }
 }
@@ -60,8 +83,10 @@ Result<Json> ResourceOf(const ApiCall& call, const Factory& factory, Resource ki
   const Definition definition = HAUL_TRY(factory.Find(kind, name, ""));
   Json properties = definition.properties.json();
   Mask(properties, false, kind == Resource::kLinkedService);
-  if (kind == Resource::kTrigger && properties.is_object())
+  if (kind == Resource::kTrigger && properties.is_object()) {
+    MaskArguments(properties, factory);
     properties.update(HAUL_TRY(call.scheduler.StateOf(name)));
+  }
   const std::string collection = ToLower(call.names[0]);
   return Json{{"id", fmt::format("{}/{}/{}", call.root, collection, definition.name)},
               {"name", definition.name},

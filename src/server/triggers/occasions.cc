@@ -3,12 +3,16 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "store/object/service.h"
 #include "store/path.h"
 
 namespace haul {
 namespace {
 
 constexpr std::size_t kMostUnfinishedWindows = 200;
+
+/// Among a listing's files, what it is a listing of. No file has this path.
+constexpr const char* kSubject = "/";
 
 Result<> Fire(const Trigger& trigger, Firing firing, Second now, Ledger& ledger) {
   firing.invocation.type = trigger.type_name();
@@ -88,11 +92,15 @@ Result<Ledger::Versions> ListFiles(const Trigger& trigger, const Project& projec
   if (!listed && listed.error().fault != Fault::kNotFound) {
     return Fail({.fault = Fault::kIo, .message = secrets.Redact(listed.error().Describe())});
   }
-  Ledger::Versions versions;
+  Ledger::Versions versions = {
+      {kSubject, fmt::format("{:?} {:?} {:?} {:?} {}", files.service, files.folder, files.prefix,
+                             files.suffix, files.ignores_empty)}};
   if (!listed) return versions;
   for (const SourceFile& file : *listed) {
     const Entry& entry = file.entry;
-    if (!entry.path.ends_with(files.suffix) || (files.ignores_empty && entry.size == 0)) continue;
+    const std::string event_path =
+        fmt::format("/{}/blobs/{}", ContainerOf(entry.path), KeyOf(entry.path));
+    if (!event_path.ends_with(files.suffix) || (files.ignores_empty && entry.size == 0)) continue;
     versions[entry.path] = fmt::format("{} {} {}", entry.size, entry.modified, entry.identity);
   }
   return versions;
@@ -101,12 +109,13 @@ Result<Ledger::Versions> ListFiles(const Trigger& trigger, const Project& projec
 Result<> FireFiles(const Trigger& trigger, const Ledger::Versions& before,
                    const Ledger::Versions& listed, Second now, Ledger& ledger) {
   Standing standing = HAUL_TRY(ledger.StandingOf(trigger.name));
-  const bool is_first = !standing.cursor;
   const Ledger::Versions seen = HAUL_TRY(ledger.FilesSeenBy(trigger.name));
   const auto has = [](const Ledger::Versions& versions, const auto& file) {
     const auto found = versions.find(file.first);
     return found != versions.end() && found->second == file.second;
   };
+  // Files that only an edit of the trigger has brought in or left out have had no event.
+  const bool is_first = !standing.cursor || !has(seen, *listed.find(kSubject));
   return ledger.Atomically([&]() -> Result<> {
     for (const auto& file : listed) {
       if (has(seen, file) || !(is_first || has(before, file))) continue;

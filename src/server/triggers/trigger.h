@@ -46,7 +46,7 @@ struct Trigger {
   Recurrence recurrence;
 
   std::chrono::seconds delay{};
-  std::int64_t most_at_once = INT64_MAX;
+  std::int64_t most_at_once = 100;  ///< So that one trigger cannot fill the server.
   std::int64_t retries = 0;
   std::chrono::seconds retry_interval{};
   std::vector<Dependency> dependencies;
