@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/worker_pool.h"
+#include "database/lexer.h"
 #include "database/tsql/duck_text.h"
 
 namespace haul::embedded {
@@ -17,6 +18,7 @@ using tsql::DuckName;
 using tsql::DuckText;
 
 constexpr auto kPatience = 30s;
+constexpr const char* kLiftLimit = "RESET GLOBAL memory_limit";
 constexpr std::int64_t kKeptCacheBytes = 8 << 20;
 
 /// A file's lock does not keep its own process out. So it is opened and closed under a mutex.
@@ -131,7 +133,14 @@ Result<> DropCachedBlocks(const DatabaseFile& file) {
       "SELECT sum(memory_usage_bytes)::BIGINT FROM duckdb_memory() WHERE tag <> 'BASE_TABLE'"));
   // DuckDB evicts only to meet a limit. It fails, to no harm, if the rest is in use.
   std::ignore = duck->Execute(LimitMemory(needed + kKeptCacheBytes));
-  std::ignore = HAUL_TRY(duck->Execute(LimitMemory(MostBytes())));
+  std::ignore = HAUL_TRY(duck->Execute(file.has_updated ? kLiftLimit : LimitMemory(MostBytes())));
+  return {};
+}
+
+Result<> MakeRoomFor(std::string_view sql, DatabaseFile& file) {
+  if (file.has_updated || !HasWord(Lex(sql, Dialect()), {"UPDATE"})) return {};
+  std::ignore = HAUL_TRY(HAUL_TRY(DuckConnection::Open(file.instance))->Execute(kLiftLimit));
+  file.has_updated = true;
   return {};
 }
 

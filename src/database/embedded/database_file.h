@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <semaphore>
+#include <string_view>
 
 #include "base/cancellation.h"
 #include "database/connector.h"
@@ -22,6 +23,7 @@ struct DatabaseFile {
   /// DuckDB fails the later of two transactions that conflict. So only one at a time may write.
   std::binary_semaphore turn_to_write{1};
   std::atomic<std::int64_t> catalog_version = 0;  ///< Grows when definitions have changed.
+  std::atomic<bool> has_updated = false;
 };
 
 bool SpeaksTsql(Engine engine);
@@ -35,5 +37,8 @@ Result<std::shared_ptr<DatabaseFile>> OpenDatabaseFile(
 
 /// Keeps a load's memory flat. It does nothing while others use the file, whose queries could fail.
 Result<> DropCachedBlocks(const DatabaseFile& file);
+
+/// DuckDB cannot spill an update's old values. So the first lets it have the machine's memory.
+Result<> MakeRoomFor(std::string_view sql, DatabaseFile& file);
 
 }  // namespace haul::embedded

@@ -52,6 +52,7 @@ Result<std::shared_ptr<arrow::RecordBatch>> Session::Fetch(arrow::RecordBatchRea
 
 Result<std::int64_t> Session::Execute(const std::string& sql) {
   HAUL_TRY(CheckInterrupt());
+  HAUL_TRY(MakeRoomFor(sql, *file_));
   return Watch(duck_->Execute(sql));
 }
 
