@@ -122,7 +122,7 @@ def in_a_row(haul: str, data: Data, _runs: int) -> bool:
 
 
 def listing(haul: str, _data: Data, runs: int) -> bool:
-    queries = {
+    queries: dict[str, Json] = {
         "the latest": {},
         "the oldest": {"orderBy": [{"orderBy": "RunStart", "order": "ASC"}]},
         "no reruns": where("LatestOnly", "true"),

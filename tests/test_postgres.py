@@ -120,22 +120,33 @@ def test_a_table_gives_its_name_to_the_file(db):
     assert list(db.work.files()) == ["public.t.txt"]
 
 
-def test_a_query_with_its_own_bounds_is_filtered_by_them(db):
-    db.execute("CREATE TABLE t AS SELECT generate_series(1, 100) AS id")
-    db.create_table("u", "id integer")
+@pytest.mark.parametrize(
+    ("key", "bounds", "wanted"),
+    [
+        ("n", ("3", "90"), range(3, 91)),
+        ("n / 4.0", ("0.75", "22.5"), range(3, 91)),
+        ("n / 4.0", ("2", None), range(8, 101)),
+        ("now() + n * interval '1 hour'", (None, None), range(1, 101)),
+    ],
+)
+def test_a_query_with_its_own_bounds_is_filtered_by_them(db, key, bounds, wanted):
+    db.execute(f"CREATE TABLE t AS SELECT n, {key} AS k FROM generate_series(1, 100) n")
+    db.create_table("u", "n integer")
     column = "?AdfRangePartitionColumnName"
+    names = ("partitionLowerBound", "partitionUpperBound")
     source = {
-        "query": f"SELECT id FROM t WHERE {column} >= ?AdfRangePartitionLowbound "
+        "query": f"SELECT n FROM t WHERE {column} >= ?AdfRangePartitionLowbound "
         f"AND {column} <= ?AdfRangePartitionUpbound",
         "partitionOption": "DynamicRange",
-        "partitionSettings": {
-            "partitionColumnName": "id",
-            "partitionLowerBound": "3",
-            "partitionUpperBound": "90",
-        },
+        "partitionSettings": {"partitionColumnName": "k"} | dict(zip(names, bounds, strict=True)),
     }
     db.copy(T, U, source=source, parallelCopies=7).expect(0)
-    assert db.rows("u") == [(n,) for n in range(3, 91)]
+    assert db.rows("u") == [(n,) for n in wanted]
+
+
+def test_money_is_not_rounded(db):
+    db.create_table("t", "m money")
+    db.load("m\n1.239\n").expect(1, "1.239")
 
 
 def test_bad_and_refused_rows_of_several_files_are_all_kept(db):

@@ -2,14 +2,22 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "copy/table_format.h"
 #include "copy/warehouse/settings.h"
 #include "database/load/sink.h"
 #include "database/read/result_rows.h"
+#include "store/path.h"
 #include "store/spooled_store.h"
 
 namespace haul {
 namespace {
+
+/// A host has many spellings. A place ends in its database's name.
+bool MayBeOne(const Database& one, const Database& other) {
+  return one.dialect->family == other.dialect->family &&
+         EqualsIgnoringCase(NameOf(one.place), NameOf(other.place));
+}
 
 void Open(Source& source, DatabaseSource what, bool spools, const Cancellation& cancellation) {
   TableSource opened = OpenResult(std::move(what), spools, cancellation);
@@ -72,7 +80,9 @@ void OpenDatabaseSource(CopyDefinition& copy, const Cancellation& cancellation) 
   const DatabaseSink* sink = copy.sink.database.get();
   const bool spools =
       sink != nullptr && ((copy.tolerance.incompatible_rows && !copy.warehousing) ||
-                          sink->dataset.database.place == source.dataset.database.place);
+                          MayBeOne(sink->dataset.database, source.dataset.database));
+  // More readers would not make a load faster, and might take the last connection from it.
+  if (sink != nullptr && source.partitioning.by == Partitioning::By::kNothing) source.parts = 1;
   Open(copy.source, std::move(source), spools, cancellation);
 }
 

@@ -36,6 +36,7 @@ enum Builtin : std::uint16_t {
 };
 
 constexpr int kModifierBias = 4;
+constexpr int kCents = (19 << 16) + 2 + kModifierBias;  // numeric(19,2)
 constexpr std::int64_t kDaysTo2000 = 10'957;
 constexpr std::int64_t kMicrosPerSecond = 1'000'000;
 
@@ -178,7 +179,7 @@ PgCodec PgCodec::For(PgType type, bool takes_values) {
     case kVoid:
       return {};
     case kMoney: {  // Its binary format does not say how many digits the currency has.
-      PgCodec money = Numeric(-1);
+      PgCodec money = Numeric(takes_values ? kCents : -1);
       money.column.is_respelt = true;
       money.cast = {.oid = kNumeric};
       money.cast_name = "numeric";

@@ -41,8 +41,11 @@ struct Bound {
     Bound bound;
     const char* end = text.data() + text.size();
     const auto [stop, failure] = std::from_chars(text.data(), end, bound.at.seconds);
-    // The fraction of a decimal key makes no difference to where the ranges meet.
-    if (failure == std::errc() && (stop == end || *stop == '.')) return bound;
+    if (failure == std::errc() &&
+        (stop == end || (*stop == '.' && std::all_of(stop + 1, end, IsDigit)))) {
+      bound.digits = text;
+      return bound;
+    }
     bound.is_time = true;
     const Buffer padded = BufferOf(text);
     if (ParseDateTime(View(padded), *Culture::Default(), bound.at) == Verdict::kExact) return bound;
@@ -52,7 +55,7 @@ struct Bound {
   }
 
   [[nodiscard]] std::string Literal(const Dialect& dialect) const {
-    if (!is_time) return std::to_string(at.seconds);
+    if (!is_time) return digits.empty() ? std::to_string(at.seconds) : digits;
     const std::string text = PlainTimestamp(at);
     const std::size_t space = text.find(' ');
     const std::size_t end = at.nanos == 0 ? text.find('.') : text.find_last_not_of('0') + 1;
@@ -62,6 +65,7 @@ struct Bound {
 
   Moment at;
   bool is_time = false;
+  std::string digits;  // Of a number that was given, with any fraction.
 };
 
 class Cutter {
@@ -121,13 +125,12 @@ class Cutter {
   Result<std::vector<std::string>> ByRange() {
     const SqlName key = HAUL_TRY(KeyName());
     const std::string column = dialect_.Quoted(key);
+    if (source_.query.contains(kLowHook)) return Filtered(key);
     const TextRow range = HAUL_TRY(Range(dialect_.Quoted(key.name)));
-    const bool has_own_test = source_.query.contains(kLowHook);
-    if ((!range[0] || !range[1]) && !has_own_test) return Whole();
-    const Bound low = HAUL_TRY(Bound::Parse(range[0].value_or("0")));
-    const Bound high = HAUL_TRY(Bound::Parse(range[1].value_or("0")));
-    std::vector<Bound> edges = EdgesBetween(low, high);
-    if (has_own_test) return Filtered(column, low, high, std::move(edges));
+    if (!range[0] || !range[1]) return Whole();
+    const Bound low = HAUL_TRY(Bound::Parse(range[0].value_or("")));
+    const std::vector<Bound> edges =
+        EdgesBetween(low, HAUL_TRY(Bound::Parse(range[1].value_or(""))));
     if (edges.empty() || source_.query.contains(kNameHook)) return Whole();
     // The bounds set the stride, and filter nothing.
     std::vector<std::string> queries;
@@ -145,19 +148,37 @@ class Cutter {
   }
 
   /// For a query that compares with both ends itself, each inclusive.
-  [[nodiscard]] std::vector<std::string> Filtered(const std::string& column, Bound low,
-                                                  const Bound& high,
-                                                  std::vector<Bound> ends) const {
-    if (low.is_time) ends.clear();  // No time is the next after another.
-    ends.push_back(high);
+  Result<std::vector<std::string>> Filtered(const SqlName& key) {
+    const std::string column = dialect_.Quoted(key);
+    const auto between = [&](const std::string& low, const std::string& high) {
+      return Replaced(Replaced(Replaced(source_.query, kLowHook, low), kHighHook, high),
+                      kColumnHook, column);
+    };
+    // Only the query knows its rows. A key that stands for a missing bound lets each of them pass.
+    const auto literal = [&](const std::string& text) -> Result<std::string> {
+      return text.empty() ? column : HAUL_TRY(Bound::Parse(text)).Literal(dialect_);
+    };
+    std::string from = HAUL_TRY(literal(settings_.lowest));
     std::vector<std::string> queries;
-    for (const Bound& end : ends) {
-      std::string query = Replaced(source_.query, kLowHook, low.Literal(dialect_));
-      query = Replaced(std::move(query), kHighHook, end.Literal(dialect_));
-      queries.push_back(Replaced(std::move(query), kColumnHook, column));
-      if (&end != &ends.back()) low.at.seconds = end.at.seconds + 1;
+    if (!settings_.lowest.empty() && !settings_.highest.empty() && HAUL_TRY(IsInteger(key))) {
+      const Bound low = HAUL_TRY(Bound::Parse(settings_.lowest));
+      for (const Bound& end : EdgesBetween(low, HAUL_TRY(Bound::Parse(settings_.highest)))) {
+        if (end.at.seconds == low.at.seconds) continue;  // The bound may have had a fraction.
+        queries.push_back(between(from, end.Literal(dialect_)));
+        from = std::to_string(end.at.seconds + 1);
+      }
     }
+    queries.push_back(between(from, HAUL_TRY(literal(settings_.highest))));
     return queries;
+  }
+
+  /// Of any other key, no value is the next after another.
+  Result<bool> IsInteger(const SqlName& key) {
+    if (source_.dataset.table.name.empty()) return false;
+    const SqlColumns columns =
+        HAUL_TRY(connection_.Describe(source_.dataset.table)).value_or(SqlTable()).columns;
+    const auto found = std::ranges::find(columns, key.name, &SqlColumn::name);
+    return found != columns.end() && found->type.is_integer();
   }
 
   /// Rising, from `low` on and short of `high`.
