@@ -70,10 +70,12 @@ Result<Term> MultiplyDecimals(FunctionCall& call) {
   const int scale = call[0].type.scale + call[1].type.scale;
   const FlowType result = Bounded(whole, scale);
   if (whole + scale > kMaxDecimalDigits) return OnDecimals(call, java::Multiply, result);
-  // DuckDB would keep two short factors in 64 bits, and fail if their product outgrew that.
+  // DuckDB's product of 128 bits is slow, as it looks for an overflow that these types rule out.
   if (whole + scale > kDigitsIn64Bits) {
-    HAUL_TRY(call.Make(0, FlowType::Decimal(std::max(call[0].type.precision, kDigitsIn64Bits + 1),
-                                            call[0].type.scale)));
+    return CallKernel(call.environment(), {.name = "product", .decimal = result}, call.arguments(),
+                      [scale](Decimal a, Decimal b) {
+                        return Decimal{.unscaled = a.unscaled * b.unscaled, .scale = scale};
+                      });
   }
   return call.Yield(result,
                     fmt::format("CAST({} * {} AS {})", call[0].sql, call[1].sql, result.Sql()));
