@@ -18,6 +18,7 @@ TEST(CgroupTest, TheTightestLimitOfAnyLevelCounts) {
   EXPECT_EQ(CoresWithinCgroups(root.path()), 5);
   root.Put("sys/fs/cgroup/memory.max", std::to_string(400 << 20));
   EXPECT_EQ(CoresWithinCgroups(root.path()), 3);
+  EXPECT_EQ(BytesWithinCgroups(root.path()), 400 << 20);
 }
 
 TEST(CgroupTest, Version1CountsToo) {

@@ -1,11 +1,13 @@
 #include "flow/run.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
+#include "base/cgroup.h"
 #include "base/environment.h"
 #include "base/text.h"
 #include "flow/computation.h"
@@ -22,9 +24,12 @@ Result<EngineOptions> OptionsFor(const FlowDefinition& flow, const CopyContext& 
   constexpr std::int64_t kFewestPerThread = 32;
   constexpr const char* kVariable = "HAUL_FLOW_MEMORY_MB";
   const auto cores = static_cast<std::int64_t>(context.workers.size());
-  const std::int64_t megabytes = HAUL_TRY(
-      Node(haul::Environment(kVariable), fmt::format("${}", kVariable))
-          .IntegerOr(kMegabytesPerThread * std::max(cores, 2L), kFewestPerThread, 1 << 30));
+  const std::int64_t half_of_all =
+      std::min(BytesWithinCgroups(), sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) >> 21;
+  const std::int64_t usual =
+      std::max(kFewestPerThread, std::min(kMegabytesPerThread * std::max(cores, 2L), half_of_all));
+  const Node chosen(haul::Environment(kVariable), fmt::format("${}", kVariable));
+  const std::int64_t megabytes = HAUL_TRY(chosen.IntegerOr(usual, kFewestPerThread, 1 << 30));
   return EngineOptions{
       .threads = static_cast<std::size_t>(std::min(cores, megabytes / kFewestPerThread)),
       .memory_bytes = megabytes << 20,
