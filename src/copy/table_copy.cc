@@ -45,7 +45,10 @@ class TableCopy {
   }
 
  private:
-  [[nodiscard]] bool Appends() const { return !sink_.upsert && !sink_.procedure; }
+  /// And does no more, so that a table with the rows shows that all is done.
+  [[nodiscard]] bool Appends() const {
+    return !sink_.upsert && !sink_.procedure && sink_.scripts_after.empty();
+  }
 
   Result<> Load(std::vector<SourceFile> files, bool verifies) {
     HAUL_TRY(pool_ ? SendThrough(*pool_, std::move(files)) : SendInBulk(std::move(files)));

@@ -20,9 +20,10 @@ constexpr std::array kMarkOptions = {"insertable", "updateable", "upsertable", "
 
 const Properties kOfMarks = {.used = {kMarkOptions.begin(), kMarkOptions.end()}};
 const Properties kOfTables = {
-    .used = {"keys", "skipKeyWrites", "truncate", "recreate", "saveMode", "preSQLs", "postSQLs",
-             "staged", "stagingSchemaName", "errorHandlingOption"},
-    .cosmetic = {"allowCopyCommand", "useTempDB", "transactionCommit", "reportSuccessOnError"}};
+    .used = {"keys", "skipKeyWrites", "truncate", "recreate", "preSQLs", "postSQLs", "staged",
+             "stagingSchemaName", "errorHandlingOption"},
+    .cosmetic = {"allowCopyCommand", "useTempDB", "transactionCommit", "reportSuccessOnError"},
+    .unsupported = {"saveMode"}};
 const Properties kOfServices = {.used = {"alternateKeyName", "errorHandlingOption"}};
 
 Result<std::vector<std::string>> ReadScripts(const Node& list, Database& database) {
@@ -53,8 +54,7 @@ Result<DatabaseSink> WithOptions(DatabaseSink sink, const Node& options, bool ha
   sink.scripts_property = "preSQLs";
   sink.scripts_before = HAUL_TRY(ReadScripts(options["preSQLs"], sink.dataset.database));
   sink.scripts_after = HAUL_TRY(ReadScripts(options["postSQLs"], sink.dataset.database));
-  if (HAUL_TRY(options["truncate"].BooleanOr(false)) ||
-      HAUL_TRY(options["saveMode"].Choice({"append", "overwrite"})) == 1) {
+  if (HAUL_TRY(options["truncate"].BooleanOr(false))) {
     sink.action = TableAction::kTruncate;
   }
   if (HAUL_TRY(options["recreate"].BooleanOr(false))) sink.action = TableAction::kRecreate;

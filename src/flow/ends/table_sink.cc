@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "copy/copy.h"
+#include "copy/row_source.h"
 #include "copy/warehouse/warehousing.h"
 #include "database/load/columns.h"
 #include "database/load/sink.h"
@@ -26,6 +27,21 @@ static_assert(Agree(RowMark::kInsert, Change::kInsert) &&
               Agree(RowMark::kUpsert, Change::kUpsert) && Agree(RowMark::kDelete, Change::kDelete));
 
 constexpr const char* kLeftOut = "left out";
+
+/// Without the mention of allowDataTruncation, which a flow does not have.
+std::vector<std::string> WarningsOf(const CopyReport& done) {
+  CopyReport of_truncation;
+  ReportOddities({.truncated_values = done.truncated_values}, of_truncation);
+  std::vector<std::string> warnings = done.warnings;
+  std::erase_if(warnings, [&](const std::string& warning) {
+    return std::ranges::contains(of_truncation.warnings, warning);
+  });
+  for (const auto& [column, count] : done.truncated_values) {
+    warnings.push_back(fmt::format("{} of the column {} had more digits than the table holds.",
+                                   Count(count, "value"), Quote(column)));
+  }
+  return warnings;
+}
 
 class TableSink final : public FlowSink {
  public:
@@ -83,10 +99,14 @@ class TableSink final : public FlowSink {
   Result<> Publish(const CopyContext& context) override {
     copy_.source = std::exchange(spool_, nullptr)->AsSource("its rows");
     copy_.warnings.clear();  // The flow has given them.
-    const CopyReport done = RunCopy(copy_, context);
+    CopyReport done = RunCopy(copy_, context);
     copy_.source = {};
-    report.warnings.append_range(done.warnings);
-    if (done.error) return Fail(*done.error);
+    report.warnings.append_range(WarningsOf(done));
+    if (done.error) {
+      // Its remedies for a bad row name the settings of a Copy.
+      if (done.error->fault == Fault::kBadData) done.error->remedy.clear();
+      return Fail(*std::move(done.error));
+    }
     report.rows_written = done.rows_copied;
     report.table_figures = done.table_figures;
     report.load_method = done.load_method;
