@@ -1,43 +1,23 @@
 // One run: its graph, its timeline, and the activity that is chosen.
 
-import { api, ask, badge, bar, button, card, count, facts, h, isOver, part, size, span, start, table, tone, when } from "./parts.js";
+import { cut, diagram } from "./diagram.js";
+import { flow } from "./flow.js";
+import { api, ask, badge, bar, button, card, count, facts, h, isOver, part, size, span, start, table, when } from "./parts.js";
 
-const [WIDTH, HEIGHT, ACROSS, DOWN] = [184, 52, 232, 68];
 const MASK = "**********";
 
-const cut = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 const linkTo = (activity) => `#run?id=${activity.pipelineRunId}&activity=${activity.activityRunId}`;
 const lengthOf = (record, began) => record.durationInMs ?? (isOver(record) ? 0 : Date.now() - Date.parse(began));
 
 function graph(definitions, activities, chosen) {
-  const places = new Map();
-  const filled = [];
-  const place = (name) => {
-    if (!places.has(name)) {
-      places.set(name, { column: -1 }); // Ends a cycle.
-      const needs = definitions.find((each) => each.name === name)?.dependsOn ?? [];
-      const column = Math.max(-1, ...needs.map((need) => place(need.activity).column)) + 1;
-      filled[column] = (filled[column] ?? 0) + 1;
-      places.set(name, { column, x: 2 + column * ACROSS, y: 2 + (filled[column] - 1) * DOWN });
-    }
-    return places.get(name);
-  };
-  const edges = definitions.flatMap(({ name, dependsOn }) => (dependsOn ?? []).map((need) => {
-    const [from, to] = [place(need.activity), place(name)];
-    const [left, top, bottom] = [from.x + WIDTH, from.y + HEIGHT / 2, to.y + HEIGHT / 2];
-    const d = `M${left} ${top}C${left + 28} ${top} ${to.x - 28} ${bottom} ${to.x} ${bottom}m-6 -4l6 4l-6 4`;
-    return h(`path.edge.${tone(need.dependencyConditions)}`, { d }, h("title", {}, `${need.dependencyConditions}`));
-  }));
-  const nodes = definitions.map(({ name, type }) => {
-    const { x, y } = place(name);
+  return diagram(definitions.map(({ name, type, dependsOn }) => {
     const latest = activities.findLast((each) => each.activityName === name);
-    return h(`svg:a.node.${tone(latest?.status)}`, { href: latest && linkTo(latest), "aria-current": latest && latest === chosen },
-      h("title", {}, name), h("rect", { x, y, width: WIDTH, height: HEIGHT, rx: 8 }),
-      h("text", { x: x + 12, y: y + 22 }, cut(name, 21)),
-      h("text.faint", { x: x + 12, y: y + 40 }, `${cut(type, 14)} · ${latest?.status ?? "not run"}`));
-  });
-  const [width, height] = [filled.length * ACROSS - 44, Math.max(...filled) * DOWN - 12];
-  return h("svg", { width, height }, edges, nodes);
+    return {
+      name, caption: `${cut(type, 15)} · ${latest?.status ?? "not run"}`, status: latest?.status,
+      href: latest && linkTo(latest), isChosen: latest && latest === chosen,
+      follows: (dependsOn ?? []).map((need) => ({ name: need.activity, status: need.dependencyConditions, title: `${need.dependencyConditions}` })),
+    };
+  }));
 }
 
 function timeline(run, activities) {
@@ -110,6 +90,7 @@ async function details(activity) {
     activity.error?.message && h("p.problem", {}, activity.error.message),
     child && h("a", { href: `#run?id=${part(child)}` }, "The run that it started"),
     activity.activityType === "Copy" && !activity.haul?.standIn && (await copy(activity)),
+    activity.activityType === "ExecuteDataFlow" && !activity.haul?.standIn && flow(activity.output ?? {}),
     ["input", "output"].map((key) => h("details", {}, h("summary", {}, `Its ${key}`), h("pre", {}, JSON.stringify(activity[key], null, 2)))));
 }
 
@@ -131,7 +112,7 @@ export async function runView(query) {
   const pipeline = await api(`/pipelines/${part(run.pipelineName)}`).catch(() => null);
   const definitions = pipeline?.properties.activities ?? [];
   const chosen = activities.find((each) => each.activityRunId === query.get("activity"))
-    ?? activities.findLast((each) => each.status === "Failed") ?? activities.findLast((each) => each.activityType === "Copy");
+    ?? activities.findLast((each) => each.status === "Failed") ?? activities.findLast((each) => ["Copy", "ExecuteDataFlow"].includes(each.activityType));
   const { name, pipelineName, pipelineRunId } = run.invokedBy;
   return [
     h("div.row", {}, h("h1", {}, run.pipelineName), badge(run.status), h("div.row.push", {}, actions(run))),
