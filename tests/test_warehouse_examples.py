@@ -72,6 +72,21 @@ def test_daily_orders(demo):
     assert demo.rows("dbo.LoadLog") == sorted([(first.json["runId"], 3), (second.json["runId"], 1)])
 
 
+def test_sum_up_customers(demo):
+    chen = (3, "Chen", 1, Decimal("3.10"), date(2026, 3, 2))
+    demo.run("SumUpCustomers", "-p", "since=2026-03-02")
+    assert demo.rows("dbo.CustomerRevenue") == [chen]
+    figures = demo.run("SumUpCustomers").output["runStatus"]["metrics"]["Revenue"]["haul"]
+    assert figures["loadMethod"] == "staged COPY"
+    assert (figures["rowsUpdated"], figures["rowsInserted"]) == (1, 2)
+    assert demo.rows("dbo.CustomerRevenue") == [
+        (1, "Ada", 2, Decimal("19.75"), date(2026, 3, 1)),
+        (2, "Björn", 1, Decimal("100.00"), date(2026, 3, 1)),
+        chen,
+    ]
+    assert demo.work.files("demo/Lake/scratch") == {}
+
+
 @pytest.mark.parametrize(
     ("pipeline", "tables"),
     [

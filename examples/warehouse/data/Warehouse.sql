@@ -12,6 +12,8 @@ INSERT INTO dbo.DimCustomer VALUES (1, N'Ada (old)', NULL);
 INSERT INTO dbo.DimCustomer VALUES (9, N'Ida', N'No longer in the shop');
 
 CREATE TABLE dbo.DailyRevenue (OrderDate date, CustomerId int, Revenue decimal(18,2));
+CREATE TABLE dbo.CustomerRevenue
+  (CustomerId int NOT NULL, Name nvarchar(100), Orders int, Revenue decimal(18,2), LastOrder date);
 CREATE TABLE dbo.LoadLog (RunId varchar(36), RowsCopied bigint);
 GO
 CREATE PROCEDURE dbo.SumUpOrders @Day date AS
