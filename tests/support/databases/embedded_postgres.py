@@ -18,4 +18,5 @@ class EmbeddedPostgres(Embedded):
         "test_an_identity_is_generated_or_kept": NO_IDENTITY,
         "test_an_upsert_keeps_identities_and_other_columns": NO_IDENTITY,
         "test_an_upsert_may_be_keyed_on_its_identity": NO_IDENTITY,
+        "test_the_server_may_give_new_rows_their_keys": NO_IDENTITY,
     }
