@@ -35,5 +35,7 @@ export function diagram(boxes) {
       h("text.faint", { x: x + 12, y: y + 40 }, caption));
   });
   const [width, height] = [filled.length * ACROSS - 44, Math.max(...filled) * DOWN - 12];
-  return h("svg", { width, height }, edges, nodes);
+  // A wide one shrinks while it can still be read, and then scrolls.
+  const style = { width: `clamp(${width * 0.7}px, 100%, ${width}px)` };
+  return h("div.scrolls", {}, h("svg", { viewBox: `0 0 ${width} ${height}`, style }, edges, nodes));
 }
