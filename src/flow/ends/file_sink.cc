@@ -21,7 +21,8 @@ namespace {
 // The portal leaves a table's options behind when a sink's dataset changes.
 const Properties kOptions = {
     .used = {"truncate", "quoteAll"},
-    .cosmetic = {"insertable", "updateable", "upsertable", "deletable", "keys", "documentForm"},
+    .cosmetic = {"insertable", "updateable", "upsertable", "deletable", "keys", "documentForm",
+                 "errorHandlingOption", "saveMode"},
     .unsupported = {"header"}};
 
 /// For these a Copy has .NET's spelling, and a flow Java's.
