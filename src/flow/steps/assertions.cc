@@ -82,7 +82,6 @@ Result<std::string> IsUnique(Stage& stage, const Expectation& expectation,
     if (expectation.ignores_nulls) is_judged += fmt::format(" AND {} IS NOT NULL", keys.back());
   }
   stage.rows().Extend(items);
-  stage.rows().is_in_order = false;
   return fmt::format("CASE WHEN {} THEN count(*) OVER (PARTITION BY {}) = 1 END", is_judged,
                      CommaList(keys));
 }
@@ -111,7 +110,6 @@ Result<std::string> Exists(Stage& stage, const Expectation& expectation) {
   const Term test = HAUL_TRY(BindCondition(condition, scope));
   std::string is_judged = "true";
   if (expectation.ignores_nulls) HAUL_TRY(RequireValues(condition, scope, is_judged));
-  stage.rows().is_in_order = false;
   return fmt::format("CASE WHEN {} THEN EXISTS (SELECT 1 FROM ({}) WHERE {}) END", is_judged,
                      stage.inputs[1].sql, test.sql);
 }

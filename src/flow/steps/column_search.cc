@@ -23,11 +23,11 @@ bool Names(std::string_view qualifier, std::string_view stream) {
 
 /// How many streams ago a column came through the one that `qualifier` names.
 std::optional<std::ptrdiff_t> Distance(const StreamColumn& column, std::string_view qualifier) {
-  const auto found =
-      std::find_if(column.streams.rbegin(), column.streams.rend(),
-                   [&](const std::string& stream) { return Names(qualifier, stream); });
-  if (found == column.streams.rend()) return std::nullopt;
-  return found - column.streams.rbegin();
+  const auto newest_first = std::views::reverse(column.streams);
+  const auto found = std::ranges::find_if(
+      newest_first, [&](const std::string& stream) { return Names(qualifier, stream); });
+  if (found == newest_first.end()) return std::nullopt;
+  return found - newest_first.begin();
 }
 
 struct Fit {

@@ -18,6 +18,8 @@ std::unexpected<Error> Refuse(const Step& step, std::string message, std::string
       step.call.Fail(std::move(message), std::move(remedy)).error().Within("step " + step.name));
 }
 
+bool IsSink(const Step& step) { return step.call.Calls("sink"); }
+
 class Walk {
  public:
   Result<> Index(const Script& script) {
@@ -85,13 +87,16 @@ Result<StepOrder> OrderSteps(const Script& script, bool keeps_idle) {
   Walk walk;
   HAUL_TRY(walk.Index(script));
   for (const Step& step : script.steps) {
-    if (keeps_idle || step.call.Calls("sink")) HAUL_TRY(walk.Visit(step));
+    if (keeps_idle || IsSink(step)) HAUL_TRY(walk.Visit(step));
+  }
+  if (std::ranges::none_of(script.steps, IsSink)) {
+    return Place().Fail("the data flow has no sink");
   }
   return std::move(walk.order);
 }
 
 std::vector<std::string> StreamsOf(const Step& step) {
-  if (step.call.Calls("sink")) return {};
+  if (IsSink(step)) return {};
   if (step.branches.empty()) return {step.name};
   std::vector<std::string> streams;
   for (const std::string& branch : step.branches) streams.push_back(step.name + "@" + branch);

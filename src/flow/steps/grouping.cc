@@ -20,7 +20,7 @@ constexpr std::size_t kMaxPivotValues = 1000;
 /// beside those.
 void Group(Stage& stage, std::vector<StreamColumn> keys, std::vector<std::string> items) {
   Relation& rows = stage.rows();
-  rows = {.sql = std::move(rows.sql), .is_in_order = false, .depth = rows.depth};
+  rows = {.sql = std::move(rows.sql), .depth = rows.depth};
   std::vector<std::string> names;
   for (const StreamColumn& key : keys) {
     if (std::ranges::contains(names, key.sql)) continue;

@@ -27,7 +27,6 @@ void JoinSql(Stage& stage, std::string_view kind, const std::string& condition) 
   const Relation& right = stage.inputs[1];
   left.depth = std::max(left.depth, right.depth);
   left.Select("*", fmt::format("AS l {} JOIN ({}) AS r ON {}", kind, right.sql, condition));
-  left.is_in_order = false;
 }
 
 /// Joins, and keeps the columns of both. Marks are those of the left.

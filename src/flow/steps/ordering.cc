@@ -81,7 +81,6 @@ Result<std::vector<OrderKey>> AddSortKeys(StepScope& scope, Relation& rows) {
 // Only a sink or a later step sorts, and only if it can see the order.
 Result<> CompileSort(Stage& stage) {
   stage.rows().OrderBy(HAUL_TRY(AddRequiredSortKeys(stage)));
-  stage.rows().is_sorted = true;
   return {};
 }
 
@@ -112,7 +111,6 @@ Result<> CompileRank(Stage& stage) {
   const std::vector<OrderKey> keys = HAUL_TRY(AddRequiredSortKeys(stage));
   const char* function = HAUL_TRY(stage.Flag("dense")) ? "dense_rank" : "rank";
   stage.rows().OrderBy(keys);
-  stage.rows().is_sorted = true;
   return AddNumber(stage, fmt::format("{}() OVER (ORDER BY {})", function, OrderSql(keys)));
 }
 

@@ -94,6 +94,15 @@ Result<std::vector<Candidate>> FieldsOf(const Syntax& parent, StepScope& scope) 
   return candidates;
 }
 
+using Groups = std::optional<std::vector<std::string>>;
+
+Result<Groups> Search(const std::string& regex, const std::string& name) {
+  // First as it is, so that an error is about what the user wrote.
+  Groups groups = HAUL_TRY(MatchWhole(regex, name));
+  if (groups) return groups;
+  return MatchWhole(fmt::format("(?s:.*?)(?:{})(?s:.*)", regex), name);
+}
+
 /// Nothing if a rehearsal cannot tell.
 Result<std::optional<bool>> Matches(const Pattern& pattern, Candidate& candidate,
                                     StepScope& scope) {
@@ -102,9 +111,9 @@ Result<std::optional<bool>> Matches(const Pattern& pattern, Candidate& candidate
     const std::optional<Json> regex = HAUL_TRY(Evaluate(*pattern.regex, scope));
     is_known = regex && candidate.name.value;
     if (regex && candidate.name.value) {
-      const std::string anywhere = fmt::format("(?s:.*?)(?:{})(?s:.*)", ToText(*regex));
-      std::optional<std::vector<std::string>> groups = HAUL_TRY(Within(
-          pattern.regex->place.Describe(), MatchWhole(anywhere, ToText(*candidate.name.value))));
+      Result<Groups> found = Search(ToText(*regex), ToText(*candidate.name.value));
+      if (!found) return pattern.regex->Fail(found.error().message, found.error().remedy);
+      Groups& groups = *found;
       if (!groups) return false;
       candidate.groups = *std::move(groups);
     }

@@ -11,9 +11,8 @@ std::vector<std::string*> Relation::SqlNames() {
   std::vector<std::string*> names;
   for (StreamColumn& column : columns) names.push_back(&column.sql);
   for (OrderKey& key : order) names.push_back(&key.sql);
-  for (std::string* hidden : {&mark, &match, &errors}) {
-    if (!hidden->empty()) names.push_back(hidden);
-  }
+  names.insert(names.end(), {&mark, &match, &errors});
+  std::erase_if(names, [](const std::string* name) { return name->empty(); });
   return names;
 }
 
@@ -32,7 +31,6 @@ void Relation::Filter(std::string_view condition) {
 
 void Relation::OrderBy(const std::vector<OrderKey>& keys) {
   order.insert(order.begin(), keys.begin(), keys.end());
-  is_in_order = false;
 }
 
 std::string OrderSql(const std::vector<OrderKey>& keys) {

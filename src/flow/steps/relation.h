@@ -45,8 +45,6 @@ struct Relation {
   /// The rows' one order, whatever the number of threads. Empty for at most one row.
   std::vector<OrderKey> order;
 
-  bool is_sorted = false;          ///< The flow asked for `order`, so a sink must keep it.
-  bool is_in_order = true;         ///< `order` is that of the scan which `sql` reads, row by row.
   bool is_open = false;            ///< In a rehearsal: a run may find more columns.
   bool has_unknown_names = false;  ///< In a rehearsal: and not only drifted ones.
   int depth = 0;                   ///< How many subqueries `sql` nests.

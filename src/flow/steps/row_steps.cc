@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/text.h"
 #include "flow/expression/binder.h"
 #include "flow/steps/outputs.h"
 #include "flow/steps/transformations.h"
@@ -32,7 +33,8 @@ Result<> CompileSplit(Stage& stage) {
   const std::size_t branches = stage.step.branches.size();
   if (count == 0 || branches < count || branches > count + 1) {
     return stage.step.call.Fail(
-        fmt::format("it has {} conditions for {} streams", count, branches),
+        fmt::format("it has {} for {}", Count(std::ssize(stage.operands), "condition"),
+                    Count(std::ssize(stage.step.branches), "stream")),
         "Name a stream for each condition, and perhaps one for the rest: ~> Name@(a, rest).");
   }
   const bool takes_every_match = HAUL_TRY(stage.Flag("disjoint"));

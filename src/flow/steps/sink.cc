@@ -67,6 +67,18 @@ Result<> DropNamesakes(Stage& stage) {
   return {};
 }
 
+/// Rows without columns would be lost unnoticed. A source that found no file has neither.
+Result<> CheckHasColumns(Stage& stage) {
+  Relation& rows = stage.rows();
+  if (!rows.columns.empty() || rows.is_open) return {};
+  if (!stage.is_rehearsal()) {
+    const std::string table = HAUL_TRY(stage.shop.Spool(rows));
+    const std::string any_row = fmt::format("SELECT '' FROM {} LIMIT 1", table);
+    if (HAUL_TRY(stage.shop.host.Query(any_row)).empty()) return {};
+  }
+  return stage.step.call.Fail("no column reaches this sink", "Check the mappings before it.");
+}
+
 Result<> Cache(Stage& stage) {
   Relation& rows = stage.rows();
   CachedRows cache = {.ordinal = stage.shop.Ordinal(rows)};
@@ -117,6 +129,7 @@ Result<> CompileSink(Stage& stage, SinkRows& sink) {
   }
   HAUL_TRY(MapColumns(stage));
   HAUL_TRY(DropNamesakes(stage));
+  HAUL_TRY(CheckHasColumns(stage));
   for (StreamColumn& column : rows.columns) SettleType(column.type);
   if (sink.is_cache) HAUL_TRY(Cache(stage));
   sink.rows = std::move(rows);

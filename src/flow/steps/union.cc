@@ -126,8 +126,6 @@ void AddMarks(const std::vector<Relation>& inputs, Lists& lists, Relation& resul
 Result<> CompileUnion(Stage& stage) {
   const std::vector<Relation>& inputs = stage.inputs;
   Relation result = {
-      .is_sorted = std::ranges::any_of(inputs, &Relation::is_sorted),
-      .is_in_order = false,
       .is_open = std::ranges::any_of(inputs, &Relation::is_open),
       .has_unknown_names = std::ranges::any_of(inputs, &Relation::has_unknown_names),
       .depth = std::ranges::max(inputs | std::views::transform(&Relation::depth)) + 1};
