@@ -11,7 +11,7 @@ endif()
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${src}/base/*.cc ${src}/types/*.cc ${src}/expr/*.cc
      ${src}/format/avro/*.cc ${src}/format/delimited/*.cc ${src}/format/excel/*.cc
-     ${src}/format/json/*.cc ${src}/database/tsql/*.cc)
+     ${src}/format/json/*.cc ${src}/database/tsql/*.cc ${src}/flow/script/*.cc)
 list(FILTER sources EXCLUDE REGEX "(_test|_writer|_encoder|/shaping|/connector)\\.cc$")
 foreach(name database/connection database/dialect database/query database/table
         factory/node format/reader format/value_builder store/compress store/content

@@ -161,9 +161,18 @@ def scripts() -> Iterator[bytes]:
         yield case.script.encode()
 
 
+def flow_scripts() -> Iterator[bytes]:
+    yield b"parameters{ p as string[] (['a']) } source(output(a as (b as [string,long])[])) ~> S"
+    yield b"Twice(double, string[]) as decimal(9,2) = i1 * 2"
+    tests = (ROOT / "tests/test_flow_steps.py").read_text()
+    for script in re.findall(r'"""(.*?)"""', tests, re.DOTALL):
+        yield script.encode()
+
+
 SEEDS = {
     "container": containers,
     "delimited": delimited,
+    "flow_script": flow_scripts,
     "json": json_records,
     "tsql": scripts,
     "value": values,
