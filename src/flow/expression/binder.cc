@@ -215,7 +215,7 @@ Result<Term> ExpressionBinder::To(const Term& term, const FlowType& type) const 
 }
 
 Result<Terms> ExpressionBinder::Unify(Terms terms, std::string_view what) const {
-  FlowType common{kNull};
+  FlowType common{.kind = kNull};
   for (const Term& term : terms) {
     std::optional<FlowType> wider = Widen(common, term.type);
     if (!wider) {
@@ -240,7 +240,7 @@ Result<Term> Bind(const Syntax& expression, ExpressionScope& scope, std::string_
 Result<Term> BindCondition(const Syntax& expression, ExpressionScope& scope) {
   ExpressionBinder binder(scope, {});
   const Term term = HAUL_TRY(binder.Bind(expression));
-  if (term.type.kind <= kBoolean) return binder.To(term, {kBoolean});
+  if (term.type.kind <= kBoolean) return binder.To(term, {.kind = kBoolean});
   return expression.Fail(fmt::format("a condition must be a boolean, not {}", term.type.Name()));
 }
 

@@ -23,7 +23,7 @@ using Text = std::string_view;
 
 /// The same shape, with text for every plain type.
 FlowType WithTextLeaves(FlowType type) {
-  if (!type.is_nested()) return {kString};
+  if (!type.is_nested()) return {.kind = kString};
   for (FlowType& part : type.parts) part = WithTextLeaves(std::move(part));
   return type;
 }
@@ -39,8 +39,9 @@ class Conversion {
     if (from_.is(kUnknown)) return Term::Unknown(to_);
     if (from_.is(kNull) || (term_.value && term_.value->is_null())) return Term::Null(to_);
     if (!rule_.format.empty() && TakesPattern(from_, to_)) {
-      return ConvertByPattern(term_, to_, {Term::Text(rule_.format), Term::Text(rule_.locale)},
-                              environment_, rule_);
+      return ConvertByPattern(
+          term_, to_, {.pattern = Term::Text(rule_.format), .locale = Term::Text(rule_.locale)},
+          environment_, rule_);
     }
     if (to_.is(kString)) return ToText();
     if (to_.is(kBinary)) return ToBinary();
@@ -49,7 +50,7 @@ class Conversion {
     if (to_.is_time()) return ToTime();
     if (!from_.is_number() && !from_.is(kBoolean)) return Impossible();
     if (to_.is(kBoolean)) return Sql("({0} <> 0)");
-    if (from_.is(kBoolean)) return to_.is(kDecimal) ? Through({kByte}) : Cast();
+    if (from_.is(kBoolean)) return to_.is(kDecimal) ? Through({.kind = kByte}) : Cast();
     if (to_.is_integral()) return ToIntegral();
     return to_.is(kDecimal) ? ToDecimal() : ToFloating();
   }
@@ -125,21 +126,21 @@ class Conversion {
         });
       });
     }
-    if (from_ == FlowType::ArrayOf({kByte})) {
+    if (from_ == FlowType::ArrayOf({.kind = kByte})) {
       return Always(
           [](const std::vector<std::int8_t>& in) { return Octets{{in.begin(), in.end()}}; });
     }
     if (from_.is(kArray) && from_.parts[0].is_integral()) {
-      return Through(FlowType::ArrayOf({kByte}));
+      return Through(FlowType::ArrayOf({.kind = kByte}));
     }
-    return from_.is_nested() ? Impossible() : Through({kString});
+    return from_.is_nested() ? Impossible() : Through({.kind = kString});
   }
 
   Result<Term> ToTime() {
     if (from_.is_time()) return Cast();
     if (!from_.is_number()) return Impossible();
-    if (to_.is(kDate)) return Through({kTimestamp});
-    return from_.is(kLong) ? Perhaps(java::FromMilliseconds) : Through({kLong});
+    if (to_.is(kDate)) return Through({.kind = kTimestamp});
+    return from_.is(kLong) ? Perhaps(java::FromMilliseconds) : Through({.kind = kLong});
   }
 
   /// As in Java, a number that is too large keeps its low bits.
@@ -147,22 +148,22 @@ class Conversion {
     if (from_.is_integral() && from_.kind < to_.kind) {
       return term_.value ? Term::Integral(term_.value->get<std::int64_t>(), to_) : Cast();
     }
-    if (from_.is(kFloat)) return Through({kDouble});
+    if (from_.is(kFloat)) return Through({.kind = kDouble});
     if (from_.is(kDouble)) {
       if (to_.is(kLong)) return Always(java::Truncate<std::int64_t>);
-      return to_.is(kInteger) ? Always(java::Truncate<std::int32_t>) : Through({kInteger});
+      return to_.is(kInteger) ? Always(java::Truncate<std::int32_t>) : Through({.kind = kInteger});
     }
     if (from_.is(kDecimal) && to_.is(kLong)) {
       return Always([](Decimal number) { return static_cast<std::int64_t>(number.Whole()); });
     }
-    if (!from_.is(kLong)) return Through({kLong});
+    if (!from_.is(kLong)) return Through({.kind = kLong});
     return WithIntegral(to_, [this]<typename To>(To) {
       return Always([](std::int64_t number) { return static_cast<To>(number); });
     });
   }
 
   Result<Term> ToDecimal() {
-    if (from_.is(kFloat)) return Through({kDouble});
+    if (from_.is(kFloat)) return Through({.kind = kDouble});
     if (from_.is(kDouble)) return Perhaps(Decimal::Of);
     const FlowType exact = AsDecimal(from_);
     if (exact.scale <= to_.scale && exact.precision - exact.scale <= to_.precision - to_.scale) {
@@ -174,7 +175,7 @@ class Conversion {
   Result<Term> ToFloating() {
     if (from_.is(kDouble)) return Always([](double number) { return static_cast<float>(number); });
     if (!from_.is(kDecimal)) return Cast();
-    if (to_.is(kFloat)) return Through({kDouble});
+    if (to_.is(kFloat)) return Through({.kind = kDouble});
     // DuckDB divides by a power of ten, which is right only while a double holds all the digits.
     if (from_.precision <= 15) return Cast();
     return Always([](Decimal number) { return number.ToDouble(); });

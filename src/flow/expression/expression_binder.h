@@ -44,11 +44,11 @@ class ExpressionBinder {
   Result<Term> FromRow(const Syntax& use, Result<Term> term);
 
   /// Nothing if a rehearsal cannot know it.
-  Result<std::optional<Json>> ValueOf(const Term& term) const;
+  [[nodiscard]] Result<std::optional<Json>> ValueOf(const Term& term) const;
 
-  Result<Term> To(const Term& term, const FlowType& type) const;
+  [[nodiscard]] Result<Term> To(const Term& term, const FlowType& type) const;
   /// Brings all to one type. `what` starts the message if there is none.
-  Result<Terms> Unify(Terms terms, std::string_view what) const;
+  [[nodiscard]] Result<Terms> Unify(Terms terms, std::string_view what) const;
 
   /// Calls a function of the table, as an operator or another function does.
   Result<Term> Apply(std::string_view function, const Syntax& place, Terms arguments);
@@ -57,7 +57,7 @@ class ExpressionBinder {
   Result<Term> BindNode(const Syntax& node);
   Result<Terms> BindAll(std::span<const Syntax> expressions);
   Result<Term> BindColumn(const Syntax& reference);
-  Result<Term> BindVariable(const Syntax& reference) const;
+  [[nodiscard]] Result<Term> BindVariable(const Syntax& reference) const;
   Result<Term> BindStructure(const Syntax& structure);
   Result<Term> BindLibraryCall(const Syntax& call, const LibraryFunction& function);
 

@@ -131,7 +131,8 @@ Result<Term> CallKernel(Environment& environment, const KernelUse& use, const Te
                         Row function) {
   using Typed = kernel::Typed<decltype(std::function(function))>;
   return kernel::Define(environment, use, Typed::ShapeOf(), arguments,
-                        [function](const kernel::Shape& shape, const Chunk& chunk, Vector& result) {
+                        [function = std::move(function)](const kernel::Shape& shape,
+                                                         const Chunk& chunk, Vector& result) {
                           return Typed::Run(function, shape, chunk, result);
                         });
 }

@@ -21,7 +21,7 @@ std::unexpected<Error> NoNumber(std::string_view written) {
 Result<Term> Fractional(std::string_view written) {
   const std::optional<double> number = java::ParseFloating<double>(written);
   if (!number) return NoNumber(written);
-  const FlowType type{ToLower(written.back()) == 'f' ? kFloat : kDouble};
+  const FlowType type{.kind = ToLower(written.back()) == 'f' ? kFloat : kDouble};
   return Term{.sql = fmt::format("CAST('{}' AS {})", *number, type.Sql()),
               .type = type,
               .is_constant = true,
@@ -45,7 +45,8 @@ Result<Term> NumberLiteral(std::string_view written) {
       std::from_chars(text.data(), text.data() + text.size(), number, is_hex ? 16 : 10);
   if (end != text.data() + text.size()) return NoNumber(written);
   if (error == std::errc()) {
-    return Term::Integral(number, {is_long || !std::in_range<int>(number) ? kLong : kInteger});
+    return Term::Integral(number,
+                          {.kind = is_long || !std::in_range<int>(number) ? kLong : kInteger});
   }
   if (is_hex || is_long || digits.size() > kMaxDecimalDigits) return NoNumber(written);
   const FlowType type = FlowType::Decimal(static_cast<int>(digits.size()), 0);

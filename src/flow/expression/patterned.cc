@@ -22,7 +22,7 @@ using Text = std::string_view;
 
 Result<Term> WriteTime(const Term& time, const PatternTerms& how, Environment& environment) {
   HAUL_TRY(TryCompiling<DatePattern>(how.pattern, how.locale));
-  const Term instant = HAUL_TRY(Convert(time, {kTimestamp}, environment));
+  const Term instant = HAUL_TRY(Convert(time, {.kind = kTimestamp}, environment));
   return CallKernel(environment, {.name = "write_time"}, {instant, how.pattern, how.locale},
                     [memo = Memo<DatePattern>()](Instant value, Text pattern,
                                                  Text locale) mutable -> Result<std::string> {
@@ -54,7 +54,7 @@ Result<Term> WriteNumber(const Term& number, const PatternTerms& how, Environmen
                         return HAUL_TRY(memo.Of(pattern, locale))->Write(value);
                       });
   };
-  return number.type.is_floating() ? write(0.0, {kDouble})
+  return number.type.is_floating() ? write(0.0, {.kind = kDouble})
                                    : write(Decimal(), AsDecimal(number.type));
 }
 

@@ -20,15 +20,16 @@ std::optional<FlowType> TargetOf(std::string_view parameter, const FlowType& giv
     if (fits) return given;
     return converts ? std::optional(std::move(to)) : std::nullopt;
   };
-  if (parameter == "number") return among(given.is_number(), is_loose, {kDouble});
-  if (parameter == "time") return among(given.is_time(), is_loose, {kTimestamp});
+  if (parameter == "number") return among(given.is_number(), is_loose, {.kind = kDouble});
+  if (parameter == "time") return among(given.is_time(), is_loose, {.kind = kTimestamp});
   if (parameter == "array") {
-    return among(given.is(kArray), given.is(kNull), FlowType::ArrayOf({kNull}));
+    return among(given.is(kArray), given.is(kNull), FlowType::ArrayOf({.kind = kNull}));
   }
   if (parameter == "map") {
-    return among(given.is(kMap), given.is(kNull), FlowType::MapOf({kString}, {kNull}));
+    return among(given.is(kMap), given.is(kNull),
+                 FlowType::MapOf({.kind = kString}, {.kind = kNull}));
   }
-  const FlowType plain{FlowType::KindNamed(parameter).value_or(kUnknown)};
+  const FlowType plain{.kind = FlowType::KindNamed(parameter).value_or(kUnknown)};
   if (plain.is(kUnknown)) return given;
   return among(/*fits=*/false, !given.is_nested() || plain.is(kBinary), plain);
 }

@@ -31,12 +31,12 @@ template <typename T>
 struct Slot<T> {
   static FlowType Type() {
     using enum FlowType::Kind;
-    if (std::same_as<T, bool>) return {kBoolean};
-    if (std::same_as<T, std::int8_t>) return {kByte};
-    if (std::same_as<T, std::int16_t>) return {kShort};
-    if (std::same_as<T, std::int32_t>) return {kInteger};
-    if (std::same_as<T, float>) return {kFloat};
-    return {std::same_as<T, double> ? kDouble : kLong};
+    if (std::same_as<T, bool>) return {.kind = kBoolean};
+    if (std::same_as<T, std::int8_t>) return {.kind = kByte};
+    if (std::same_as<T, std::int16_t>) return {.kind = kShort};
+    if (std::same_as<T, std::int32_t>) return {.kind = kInteger};
+    if (std::same_as<T, float>) return {.kind = kFloat};
+    return {.kind = std::same_as<T, double> ? kDouble : kLong};
   }
   static T Read(const Vector& from, std::size_t row, const FlowType& /*type*/) {
     return from.values<T>()[row];
@@ -49,7 +49,7 @@ struct Slot<T> {
 
 template <>
 struct Slot<std::string_view> {
-  static FlowType Type() { return {FlowType::Kind::kString}; }
+  static FlowType Type() { return {.kind = FlowType::Kind::kString}; }
   static std::string_view Read(const Vector& from, std::size_t row, const FlowType& /*type*/) {
     return from.Text(row);
   }
@@ -64,7 +64,7 @@ struct Slot<std::string> : Slot<std::string_view> {};
 
 template <>
 struct Slot<Octets> {
-  static FlowType Type() { return {FlowType::Kind::kBinary}; }
+  static FlowType Type() { return {.kind = FlowType::Kind::kBinary}; }
   static Octets Read(const Vector& from, std::size_t row, const FlowType& /*type*/) {
     return {std::string(from.Text(row))};
   }
@@ -80,7 +80,9 @@ struct Slot<std::chrono::sys_time<Duration>> {
   static constexpr bool kIsDate = std::same_as<Time, java::Day>;
   using Stored = std::conditional_t<kIsDate, std::int32_t, std::int64_t>;
 
-  static FlowType Type() { return {kIsDate ? FlowType::Kind::kDate : FlowType::Kind::kTimestamp}; }
+  static FlowType Type() {
+    return {.kind = kIsDate ? FlowType::Kind::kDate : FlowType::Kind::kTimestamp};
+  }
   static Time Read(const Vector& from, std::size_t row, const FlowType& /*type*/) {
     return Time(Duration(from.values<Stored>()[row]));
   }
@@ -93,7 +95,7 @@ struct Slot<std::chrono::sys_time<Duration>> {
 /// Writing rounds half up to the type's scale.
 template <>
 struct Slot<java::Decimal> {
-  static FlowType Type() { return {FlowType::Kind::kDecimal}; }
+  static FlowType Type() { return {.kind = FlowType::Kind::kDecimal}; }
 
   static java::Decimal Read(const Vector& from, std::size_t row, const FlowType& type) {
     return WithStored(type, [&]<typename Stored>(Stored stored) {

@@ -127,8 +127,8 @@ Result<Term> FieldOf(const Term& term, std::string_view name) {
 }
 
 Term MakeStructure(const std::vector<NamedTerm>& fields) {
-  if (fields.empty()) return MakeStructure({{.term = Term::Null({kString})}});
-  Term structure{.type = {kStructure}, .is_constant = true, .value = Json::object()};
+  if (fields.empty()) return MakeStructure({{.term = Term::Null({.kind = kString})}});
+  Term structure{.type = {.kind = kStructure}, .is_constant = true, .value = Json::object()};
   std::vector<std::string> parts;
   for (const NamedTerm& field : fields) {
     if (structure.type.FindField(field.name)) continue;  // As with columns, the first is meant.

@@ -11,19 +11,21 @@ namespace haul::flow {
 Term Term::Text(std::string text) {
   std::string sql = SqlText(text) + "::VARCHAR";
   return {.sql = std::move(sql),
-          .type = {FlowType::Kind::kString},
+          .type = {.kind = FlowType::Kind::kString},
           .is_constant = true,
           .value = Json(std::move(text))};
 }
 
 Term Term::Boolean(bool truth) {
   return {.sql = truth ? "true" : "false",
-          .type = {FlowType::Kind::kBoolean},
+          .type = {.kind = FlowType::Kind::kBoolean},
           .is_constant = true,
           .value = Json(truth)};
 }
 
-Term Term::Integer(std::int32_t number) { return Integral(number, {FlowType::Kind::kInteger}); }
+Term Term::Integer(std::int32_t number) {
+  return Integral(number, {.kind = FlowType::Kind::kInteger});
+}
 
 Term Term::Integral(std::int64_t number, const FlowType& type) {
   return {.sql = fmt::format("CAST({} AS {})", number, type.Sql()),

@@ -22,10 +22,10 @@ struct Term {
   static Term Boolean(bool truth);
   static Term Integer(std::int32_t number);
   static Term Integral(std::int64_t number, const FlowType& type);
-  static Term Null(FlowType type = {FlowType::Kind::kNull});
+  static Term Null(FlowType type = {.kind = FlowType::Kind::kNull});
 
   /// In a rehearsal: a parameter that only a run will have, or a column that may drift in.
-  static Term Unknown(FlowType type = {FlowType::Kind::kUnknown});
+  static Term Unknown(FlowType type = {.kind = FlowType::Kind::kUnknown});
 };
 
 }  // namespace haul::flow

@@ -54,14 +54,14 @@ Result<FlowType> ReadDecimal(const Syntax& type) {
 Result<FlowType> ReadNamed(const Syntax& type) {
   const std::optional<FlowType::Kind> kind = FlowType::KindNamed(type.text);
   if (kind == kDecimal) return ReadDecimal(type);
-  if (kind) return FlowType{*kind};
+  if (kind) return FlowType{.kind = *kind};
   std::vector<std::string> names;
   for (const Spelling& spelling : kSpellings) names.emplace_back(spelling.script);
   return type.Fail(fmt::format("there is no type {}", Quote(type.text)), Suggest(type.text, names));
 }
 
 Result<FlowType> ReadStructure(const Syntax& type) {
-  FlowType structure{kStructure};
+  FlowType structure{.kind = kStructure};
   for (const Syntax& field : type.children) {
     if (structure.FindField(field.text)) {
       return field.Fail(fmt::format("the structure has two fields called {}", Quote(field.text)));
@@ -74,7 +74,7 @@ Result<FlowType> ReadStructure(const Syntax& type) {
 
 FlowType WidenNumbers(const FlowType& a, const FlowType& b) {
   if (!a.is(kDecimal) && !b.is(kDecimal)) return a.kind > b.kind ? a : b;
-  if (a.is_floating() || b.is_floating()) return {kDouble};
+  if (a.is_floating() || b.is_floating()) return {.kind = kDouble};
   const FlowType x = AsDecimal(a);
   const FlowType y = AsDecimal(b);
   const int whole = std::max(x.precision - x.scale, y.precision - y.scale);
@@ -185,12 +185,12 @@ std::optional<FlowType> Widen(const FlowType& a, const FlowType& b) {
   if (a == b || a.is(kUnknown) || b.is(kNull)) return a;
   if (b.is(kUnknown) || a.is(kNull)) return b;
   if (a.is_number() && b.is_number()) return WidenNumbers(a, b);
-  if (a.is_time() && b.is_time()) return FlowType{kTimestamp};
+  if (a.is_time() && b.is_time()) return FlowType{.kind = kTimestamp};
   if (a.is_nested() || b.is_nested()) {
     if (a.kind != b.kind) return std::nullopt;
     return a.is(kStructure) ? WidenStructures(a, b) : WidenParts(a, b);
   }
-  if (a.is(kString) || b.is(kString)) return FlowType{kString};
+  if (a.is(kString) || b.is(kString)) return FlowType{.kind = kString};
   return std::nullopt;
 }
 

@@ -41,7 +41,9 @@ struct FlowType {
   std::vector<FlowType> parts;  ///< An array's item; a map's key and value; a structure's fields.
   std::vector<std::string> names;  ///< Of a structure's fields.
 
-  static FlowType Decimal(int precision, int scale) { return {Kind::kDecimal, precision, scale}; }
+  static FlowType Decimal(int precision, int scale) {
+    return {.kind = Kind::kDecimal, .precision = precision, .scale = scale};
+  }
   static Result<FlowType> CheckedDecimal(std::int64_t precision, std::int64_t scale);
   static FlowType ArrayOf(FlowType item);
   static FlowType MapOf(FlowType key, FlowType value);

@@ -27,7 +27,7 @@ class Aggregation {
   }
 
   /// `function`, which has its arguments, on the group or frame.
-  Result<Term> Of(FlowType type, const std::string& function) const {
+  [[nodiscard]] Result<Term> Of(FlowType type, const std::string& function) const {
     std::string over;
     if (window) over = HAUL_TRY(Over(call, *window, /*breaks_ties=*/!IsWhole(*window)));
     return Term{.sql = fmt::format("({}{}{})", function, filter_, over), .type = std::move(type)};
@@ -70,30 +70,32 @@ Result<Term> Together(FunctionCall& call, bool keeps_nulls) {
 
 Aggregate Counting(bool is_distinct, bool keeps_nulls) {
   return [=](Aggregation& rows) -> Result<Term> {
-    if (rows.call.size() == 0 || (keeps_nulls && !is_distinct)) return rows.Of({kLong}, "count(*)");
+    if (rows.call.size() == 0 || (keeps_nulls && !is_distinct))
+      return rows.Of({.kind = kLong}, "count(*)");
     const Term value = HAUL_TRY(Together(rows.call, keeps_nulls));
-    return rows.Of({kLong}, fmt::format("count({}{})", is_distinct ? "DISTINCT " : "", value.sql));
+    return rows.Of({.kind = kLong},
+                   fmt::format("count({}{})", is_distinct ? "DISTINCT " : "", value.sql));
   };
 }
 
 Result<Term> IsDistinct(Aggregation& rows) {
   const Term distinct = HAUL_TRY(Counting(/*is_distinct=*/true, /*keeps_nulls=*/false)(rows));
   const Term all = HAUL_TRY(rows.Again("count"));
-  return Fill(rows.call.environment(), {kBoolean}, "({0} = {1})", {distinct, all});
+  return Fill(rows.call.environment(), {.kind = kBoolean}, "({0} = {1})", {distinct, all});
 }
 
 /// The sum or mean of doubles.
 Result<Term> OfDoubles(Aggregation& rows, Total total) {
-  HAUL_TRY(rows.call.Make(0, {kDouble}));
+  HAUL_TRY(rows.call.Make(0, {.kind = kDouble}));
   if (rows.window && IsWhole(*rows.window)) {
     // DuckDB's way with a whole partition does not work for aggregates of its C API.
     const std::string order = HAUL_TRY(rows.Order());
-    return rows.Of({kDouble},
+    return rows.Of({.kind = kDouble},
                    fmt::format("{}({} ORDER BY {})", total == Total::kSum ? "sum" : "avg",
                                rows.call[0].sql, order));
   }
   const std::string function = HAUL_TRY(DefineExactTotal(total, rows.call.environment()));
-  return rows.Of({kDouble}, fmt::format("{}({})", function, rows.call[0].sql));
+  return rows.Of({.kind = kDouble}, fmt::format("{}({})", function, rows.call[0].sql));
 }
 
 /// The sum of integers or decimals, with 38 digits.
@@ -107,12 +109,13 @@ Result<Term> Sum(Aggregation& rows, bool is_distinct) {
   const FlowType type = rows.call[0].type;
   if (type.is_floating() && !is_distinct) return OfDoubles(rows, Total::kSum);
   if (type.is_floating()) {
-    HAUL_TRY(rows.call.Make(0, {kDouble}));
+    HAUL_TRY(rows.call.Make(0, {.kind = kDouble}));
     const Term values = HAUL_TRY(rows.Of({}, fmt::format("list(DISTINCT {})", rows.call[0].sql)));
-    return Term{.sql = fmt::format("list_sum(list_sort({}))", values.sql), .type = {kDouble}};
+    return Term{.sql = fmt::format("list_sum(list_sort({}))", values.sql),
+                .type = {.kind = kDouble}};
   }
   const Term sum = HAUL_TRY(WideSum(rows, is_distinct ? "DISTINCT " : ""));
-  if (type.is_integral()) return rows.call.binder().To(sum, {kLong});
+  if (type.is_integral()) return rows.call.binder().To(sum, {.kind = kLong});
   return rows.call.binder().To(
       sum, FlowType::Decimal(std::min(type.precision + 10, kMaxDecimalDigits), type.scale));
 }
@@ -120,10 +123,11 @@ Result<Term> Sum(Aggregation& rows, bool is_distinct) {
 Result<Term> Average(Aggregation& rows) {
   const FlowType type = rows.call[0].type;
   if (type.is_floating()) return OfDoubles(rows, Total::kMean);
-  if (type.is_integral()) return rows.Of({kDouble}, fmt::format("avg({})", rows.call[0].sql));
+  if (type.is_integral())
+    return rows.Of({.kind = kDouble}, fmt::format("avg({})", rows.call[0].sql));
   const Term sum = HAUL_TRY(WideSum(rows, ""));
   const Term count =
-      HAUL_TRY(rows.call.binder().To(HAUL_TRY(rows.Again("count")), AsDecimal({kLong})));
+      HAUL_TRY(rows.call.binder().To(HAUL_TRY(rows.Again("count")), AsDecimal({.kind = kLong})));
   const FlowType result = FlowType::Decimal(std::min(type.precision + 4, kMaxDecimalDigits),
                                             std::min(type.scale + 4, kMaxDecimalDigits));
   return DivideDecimals(sum, count, result, rows.call.environment());
@@ -139,8 +143,8 @@ Aggregate Extreme(std::string_view function) {
 Aggregate Statistic(std::string_view function) {
   return [function](Aggregation& rows) -> Result<Term> {
     const std::string order = HAUL_TRY(rows.Order());
-    return rows.Of({kDouble}, fmt::format("{}({} ORDER BY {})", function,
-                                          JoinSql(rows.call.arguments()), order));
+    return rows.Of({.kind = kDouble}, fmt::format("{}({} ORDER BY {})", function,
+                                                  JoinSql(rows.call.arguments()), order));
   };
 }
 
@@ -162,8 +166,8 @@ std::optional<double> StandardMoment(std::vector<double> values) {
 
 template <int Power>
 Result<Term> Shape(Aggregation& rows) {
-  const Term values =
-      HAUL_TRY(rows.Of(FlowType::ArrayOf({kDouble}), fmt::format("list({})", rows.call[0].sql)));
+  const Term values = HAUL_TRY(
+      rows.Of(FlowType::ArrayOf({.kind = kDouble}), fmt::format("list({})", rows.call[0].sql)));
   return CallKernel(rows.call.environment(), {.name = fmt::format("moment{}", Power)}, {values},
                     StandardMoment<Power>);
 }
@@ -232,7 +236,7 @@ void AddAggregates(FunctionTable& table) {
   add("countDistinct", "open...", Counting(/*is_distinct=*/true, /*keeps_nulls=*/false));
   add("countAllDistinct", "open...", Counting(/*is_distinct=*/true, /*keeps_nulls=*/true));
   add("approxDistinctCount", "open, double?", [](Aggregation& rows) {
-    return rows.Of({kLong}, fmt::format("count(DISTINCT {})", rows.call[0].sql));
+    return rows.Of({.kind = kLong}, fmt::format("count(DISTINCT {})", rows.call[0].sql));
   });
   add("isDistinct", "open...", IsDistinct);
 

@@ -24,7 +24,7 @@ Result<> MakeNumbers(FunctionCall& call) {
   const std::optional<FlowType> common = Widen(call[0].type, call[1].type);
   if (!common || !(common->is_number() || common->is(kNull))) return call.WrongTypes();
   for (std::size_t i = 0; i < 2; ++i) {
-    FlowType type = common->is(kNull) ? FlowType{kInteger} : *common;
+    FlowType type = common->is(kNull) ? FlowType{.kind = kInteger} : *common;
     if (type.is(kDecimal) && call[i].type.is_number()) type = AsDecimal(call[i].type);
     if (const std::optional<Json>& literal = call[i].value;
         type.is(kDecimal) && literal && literal->is_number_integer()) {
@@ -124,8 +124,8 @@ Result<Term> Minus(FunctionCall& call) {
   }
   if (!call[0].type.is_time() && !call[0].type.is(kNull)) return call.WrongTypes();
   HAUL_TRY(call.Unify());
-  if (call[0].type.is(kDate)) return call.Sql({kInteger}, "CAST({0} - {1} AS INTEGER)");
-  return call.Sql({kLong}, "((epoch_us({0}) - epoch_us({1})) // 1000)");
+  if (call[0].type.is(kDate)) return call.Sql({.kind = kInteger}, "CAST({0} - {1} AS INTEGER)");
+  return call.Sql({.kind = kLong}, "((epoch_us({0}) - epoch_us({1})) // 1000)");
 }
 
 Result<Term> Divide(FunctionCall& call) {
@@ -137,9 +137,10 @@ Result<Term> Divide(FunctionCall& call) {
                           call.environment());
   }
   const std::optional<Json> divisor = call[1].value;
-  HAUL_TRY(call.Make(0, {kDouble}));
-  HAUL_TRY(call.Make(1, {kDouble}));
-  if (divisor && divisor->is_number() && *divisor != 0) return call.Sql({kDouble}, "({0} / {1})");
+  HAUL_TRY(call.Make(0, {.kind = kDouble}));
+  HAUL_TRY(call.Make(1, {.kind = kDouble}));
+  if (divisor && divisor->is_number() && *divisor != 0)
+    return call.Sql({.kind = kDouble}, "({0} / {1})");
   return call.Native(
       [](double a, double b) { return b == 0 ? std::nullopt : std::optional(a / b); });
 }
@@ -153,7 +154,8 @@ std::optional<T> Remainder(T a, T b) {
     return IsPositive && rest < 0 ? std::fmod(rest + b, b) : rest;
   } else {
     const auto rest = static_cast<T>(b == -1 ? 0 : a % b);
-    return IsPositive && rest < 0 && b > 0 ? static_cast<T>(rest + b) : rest;
+    if (!IsPositive || rest >= 0) return rest;
+    return static_cast<T>(static_cast<decltype(rest + b)>(std::plus<std::uint64_t>()(rest, b)) % b);
   }
 }
 

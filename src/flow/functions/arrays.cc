@@ -13,7 +13,7 @@ using enum FlowType::Kind;
 
 Result<Term> Array(FunctionCall& call) {
   HAUL_TRY(call.Unify());
-  return ListOf(call.arguments(), call.size() == 0 ? FlowType{kNull} : call[0].type);
+  return ListOf(call.arguments(), call.size() == 0 ? FlowType{.kind = kNull} : call[0].type);
 }
 
 Result<Term> Associate(FunctionCall& call) {
@@ -45,7 +45,7 @@ Result<Term> At(FunctionCall& call) {
   const FlowType type = call[0].type;
   if (type.is(kNull)) return Term::Null();
   if (type.is(kMap)) {
-    HAUL_TRY(call.Make(1, type.parts[0].is(kNull) ? FlowType{kString} : type.parts[0]));
+    HAUL_TRY(call.Make(1, type.parts[0].is(kNull) ? FlowType{.kind = kString} : type.parts[0]));
     return call.Sql(type.parts[1], "map_extract_value({0}, {1})");
   }
   if (const std::optional<Json>& name = call[1].value;
@@ -53,16 +53,17 @@ Result<Term> At(FunctionCall& call) {
     return FieldOf(call[0], name->get<std::string>());
   }
   if (!type.is(kArray)) return Mistake(fmt::format("{} has no items to index", type.Name()));
-  HAUL_TRY(call.Make(1, {kLong}));
+  HAUL_TRY(call.Make(1, {.kind = kLong}));
   // DuckDB would count a negative index from the end.
   return call.Sql(type.parts[0], "list_extract({0}, greatest({1}, 0))");
 }
 
 Result<Term> Size(FunctionCall& call) {
-  if (call[0].type.is(kMap)) return call.Sql({kInteger}, "CAST(cardinality({0}) AS INTEGER)");
-  if (call[0].type.is(kNull)) return Term::Null({kInteger});
+  if (call[0].type.is(kMap))
+    return call.Sql({.kind = kInteger}, "CAST(cardinality({0}) AS INTEGER)");
+  if (call[0].type.is(kNull)) return Term::Null({.kind = kInteger});
   if (!call[0].type.is(kArray)) return call.WrongTypes();
-  return call.Sql({kInteger}, "CAST(len({0}) AS INTEGER)");
+  return call.Sql({.kind = kInteger}, "CAST(len({0}) AS INTEGER)");
 }
 
 /// A negative start counts from the end. Outside the array, it gives an empty one.

@@ -50,8 +50,8 @@ class FunctionCall {
 
   /// The call of a C++ function on the arguments.
   template <typename Row>
-  [[nodiscard]] Result<Term> Native(Row function, FlowType decimal = {}) const {
-    return CallKernel(environment(), {.name = name_, .decimal = std::move(decimal)}, arguments_,
+  [[nodiscard]] Result<Term> Native(Row function, const FlowType& decimal = {}) const {
+    return CallKernel(environment(), {.name = name_, .decimal = decimal}, arguments_,
                       std::move(function));
   }
 

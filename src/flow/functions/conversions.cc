@@ -51,7 +51,7 @@ Result<Term> ToDecimal(FunctionCall& call) {
 void AddTest(FunctionTable& table, std::string_view name, const FlowType& type) {
   table.Add(name, "string, string?, string?", [type](FunctionCall& call) -> Result<Term> {
     const Term converted = HAUL_TRY(ConvertCall(call, type, 1, {}));
-    return call.Yield({kBoolean}, fmt::format("({} IS NOT NULL)", converted.sql));
+    return call.Yield({.kind = kBoolean}, fmt::format("({} IS NOT NULL)", converted.sql));
   });
 }
 
@@ -61,7 +61,7 @@ void AddConversions(FunctionTable& table) {
   constexpr auto kRole = FunctionTable::Role::kConversion;
   for (const auto kind : {kBoolean, kByte, kShort, kInteger, kLong, kFloat, kDouble, kString,
                           kBinary, kDate, kTimestamp}) {
-    const FlowType type{kind};
+    const FlowType type{.kind = kind};
     std::string name = type.Name();
     name.front() = ToUpper(name.front());
     table.Add(

@@ -119,7 +119,7 @@ void AddEncodings(FunctionTable& table) {
   table.Add("decode", "binary, string = 'UTF-8'", Decode);
   table.Add("toBase64", "string, string = 'UTF-8'", [](FunctionCall& call) -> Result<Term> {
     const Term bytes = HAUL_TRY(Encode(call));
-    return Fill(call.environment(), {kString}, "to_base64({0})", {bytes});
+    return Fill(call.environment(), {.kind = kString}, "to_base64({0})", {bytes});
   });
   table.Add("fromBase64", "string, string = 'UTF-8'", [](FunctionCall& call) -> Result<Term> {
     call.arguments()[0] = HAUL_TRY(ReadBytes(call, Unbase64));

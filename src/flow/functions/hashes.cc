@@ -72,11 +72,11 @@ Result<Term> BytesOf(const FunctionCall& call, const Term& value) {
       return InMemory(static_cast<std::int32_t>(day.time_since_epoch().count()));
     });
   }
-  if (!type.is(kDecimal) && !type.is_nested()) return call.binder().To(value, {kBinary});
+  if (!type.is(kDecimal) && !type.is_nested()) return call.binder().To(value, {.kind = kBinary});
   // No example shows what ADF makes of these.
   call.environment().Note(
       {.step = call.scope().StepName(), .function = call.name(), .place = call.syntax().place});
-  return call.binder().To(HAUL_TRY(call.binder().To(value, {kString})), {kBinary});
+  return call.binder().To(HAUL_TRY(call.binder().To(value, {.kind = kString})), {.kind = kBinary});
 }
 
 /// The bytes to hash, of the arguments from `first` on. A NULL has none.
@@ -85,7 +85,7 @@ Result<Term> Message(FunctionCall& call, std::size_t first) {
   for (const Term& value : call.arguments() | std::views::drop(first)) {
     parts.push_back(HAUL_TRY(BytesOf(call, value)));
   }
-  return CallKernel(call.environment(), {.name = "join_bytes"}, {ListOf(parts, {kBinary})},
+  return CallKernel(call.environment(), {.name = "join_bytes"}, {ListOf(parts, {.kind = kBinary})},
                     [](const std::vector<Octets>& each) {
                       Octets joined;
                       for (const Octets& part : each) joined.bytes += part.bytes;
@@ -147,7 +147,7 @@ void AddHashes(FunctionTable& table) {
   table.Add("blake2bBinary", "integer, open...", Blake2b);
   table.Add("crc32", "open...", Crc32);
   table.Add("uuid", "", [](FunctionCall&) {
-    return Term{.sql = "CAST(uuid() AS VARCHAR)", .type = {kString}};
+    return Term{.sql = "CAST(uuid() AS VARCHAR)", .type = {.kind = kString}};
   });
 }
 

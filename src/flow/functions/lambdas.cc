@@ -22,9 +22,10 @@ struct ItemLoop {
     const Term item = Variable(call, "item", call[0].type.parts[0]);
     const std::string index = call.binder().VariableName("index");
     head = fmt::format("{}, lambda {}, {}", call[0].sql, item.sql, index);
-    variables = {{.name = "item", .term = item},
-                 {.name = "index",
-                  .term = {.sql = fmt::format("CAST({} AS INTEGER)", index), .type = {kInteger}}}};
+    variables = {
+        {.name = "item", .term = item},
+        {.name = "index",
+         .term = {.sql = fmt::format("CAST({} AS INTEGER)", index), .type = {.kind = kInteger}}}};
   }
 
   std::string head;  // "array, lambda item, index"
@@ -33,7 +34,7 @@ struct ItemLoop {
 
 Result<> BindPredicate(FunctionCall& call, std::size_t index, const Variables& variables) {
   HAUL_TRY(call.BindLambda(index, variables));
-  if (call[index].type.kind <= kBoolean) return call.Make(index, {kBoolean});
+  if (call[index].type.kind <= kBoolean) return call.Make(index, {.kind = kBoolean});
   return Mistake(fmt::format("the condition of {} must be boolean, not {}", call.name(),
                              call[index].type.Name()));
 }
@@ -46,8 +47,8 @@ Result<Term> Map(FunctionCall& call) {
 }
 
 Result<Term> MapLoop(FunctionCall& call) {
-  call.arguments()[0] = HAUL_TRY(
-      Fill(call.environment(), FlowType::ArrayOf({kLong}), "generate_series(1, {0})", {call[0]}));
+  call.arguments()[0] = HAUL_TRY(Fill(call.environment(), FlowType::ArrayOf({.kind = kLong}),
+                                      "generate_series(1, {0})", {call[0]}));
   return Map(call);
 }
 
@@ -73,7 +74,7 @@ Result<Term> Find(FunctionCall& call) {
 
 Result<Term> Contains(FunctionCall& call) {
   const Term found = HAUL_TRY(Filter(call));
-  return call.Yield({kBoolean}, fmt::format("(len({}) > 0)", found.sql));
+  return call.Yield({.kind = kBoolean}, fmt::format("(len({}) > 0)", found.sql));
 }
 
 /// DuckDB's accumulator has the type of the items, so here both are a structure of the two.
@@ -121,7 +122,7 @@ Result<Term> Sort(FunctionCall& call) {
   const Term a = Variable(call, "left", type.parts[0]);
   const Term b = Variable(call, "right", type.parts[0]);
   HAUL_TRY(call.BindLambda(1, {{.name = "item1", .term = a}, {.name = "item2", .term = b}}));
-  HAUL_TRY(call.Make(1, {kLong}));
+  HAUL_TRY(call.Make(1, {.kind = kLong}));
   const Term sorted = HAUL_TRY(Let(call.environment(), {call[0]}, [&](const Terms& given) {
     return call.Yield(
         type,

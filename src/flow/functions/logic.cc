@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <utility>
 
 #include "flow/functions/logic.h"
@@ -38,7 +39,7 @@ Result<Term> Compare(FunctionCall& call, std::string_view sign) {
     const char relation = call[0].value == call[1].value ? '=' : '>';
     return Term::Boolean(sign.contains(is_less ? '<' : relation));
   }
-  return call.Yield({kBoolean}, fmt::format("({} {} {})", call[0].sql, sign, call[1].sql));
+  return call.Yield({.kind = kBoolean}, fmt::format("({} {} {})", call[0].sql, sign, call[1].sql));
 }
 
 /// AND is decided by a false operand, and OR by a true one.
@@ -46,13 +47,13 @@ Result<Term> Connect(FunctionCall& call, bool deciding) {
   const auto is = [](bool truth) { return [truth](const Term& t) { return TruthOf(t) == truth; }; };
   if (std::ranges::any_of(call.arguments(), is(deciding))) return Term::Boolean(deciding);
   if (std::ranges::all_of(call.arguments(), is(!deciding))) return Term::Boolean(!deciding);
-  return call.Yield({kBoolean},
+  return call.Yield({.kind = kBoolean},
                     fmt::format("({})", JoinSql(call.arguments(), deciding ? " OR " : " AND ")));
 }
 
 Result<Term> Not(FunctionCall& call) {
   if (const std::optional<bool> truth = TruthOf(call[0])) return Term::Boolean(!*truth);
-  return call.Sql({kBoolean}, "(NOT {0})");
+  return call.Sql({.kind = kBoolean}, "(NOT {0})");
 }
 
 Result<Term> Case(FunctionCall& call) {
@@ -63,7 +64,7 @@ Result<Term> Case(FunctionCall& call) {
       return Mistake(fmt::format("argument {} of {} must be boolean, not {}", i + 1, call.name(),
                                  call[i].type.Name()));
     }
-    HAUL_TRY(call.Make(i, {kBoolean}));
+    HAUL_TRY(call.Make(i, {.kind = kBoolean}));
     values.push_back(call[i + 1]);
   }
   values.push_back(call.arguments().back());
@@ -92,7 +93,7 @@ Result<Term> Between(FunctionCall& call) {
   const FlowType bounds = HAUL_TRY(ComparedAs(call[1].type, call[2].type));
   const FlowType type = HAUL_TRY(ComparedAs(call[0].type, bounds));
   for (std::size_t i = 0; i < call.size(); ++i) HAUL_TRY(call.Make(i, type));
-  return call.Sql({kBoolean}, "({0} >= {1} AND {0} <= {2})");
+  return call.Sql({.kind = kBoolean}, "({0} >= {1} AND {0} <= {2})");
 }
 
 Result<Term> In(FunctionCall& call) {
@@ -104,7 +105,7 @@ Result<Term> In(FunctionCall& call) {
   if (items && items->is_array() && wanted && wanted->is_string()) {
     return Term::Boolean(std::find(items->begin(), items->end(), *wanted) != items->end());
   }
-  return call.Sql({kBoolean}, "list_contains({0}, {1})");
+  return call.Sql({.kind = kBoolean}, "list_contains({0}, {1})");
 }
 
 Result<Term> EqualsIgnoreCase(FunctionCall& call) {
@@ -121,7 +122,7 @@ Result<FlowType> ComparedAs(const FlowType& a, const FlowType& b) {
   if (a.is(kBoolean) && b.is_number()) return b;
   if (a.kind > kNull && a.is(kString) != b.is(kString) && !b.is_nested()) {
     const FlowType& other = a.is(kString) ? b : a;
-    return other.is(kDecimal) ? FlowType{kDouble} : other;
+    return other.is(kDecimal) ? FlowType{.kind = kDouble} : other;
   }
   if (std::optional<FlowType> wide = Widen(a, b)) return *std::move(wide);
   return Mistake(fmt::format("{} cannot be compared with {}", a.Name(), b.Name()));
@@ -138,12 +139,13 @@ void AddLogic(FunctionTable& table) {
       {"equalsNullSafe", "IS NOT DISTINCT FROM"},
   });
   for (const auto& [name, sign] : kSigns) {
-    table.Add(name, "any, any", [sign](FunctionCall& call) { return Compare(call, sign); });
+    table.Add(name, "any, any", std::bind_back(Compare, sign));
   }
   table.Add("equalsIgnoreCase", "string, string", EqualsIgnoreCase);
   table.Add("compare", "any, any", [](FunctionCall& call) {
     return MakeComparable(call).and_then([&] {
-      return call.Sql({kInteger}, "(CAST({0} > {1} AS INTEGER) - CAST({0} < {1} AS INTEGER))");
+      return call.Sql({.kind = kInteger},
+                      "(CAST({0} > {1} AS INTEGER) - CAST({0} < {1} AS INTEGER))");
     });
   });
   table.Add("between", "any, any, any", Between);

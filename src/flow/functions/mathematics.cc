@@ -52,7 +52,7 @@ Result<double> RoundDouble(double number, std::int32_t scale, std::int32_t mode)
 Result<Term> Round(FunctionCall& call) {
   const FlowType type = call[0].type;
   if (!type.is(kDecimal))
-    return call.Make(0, {kDouble}).and_then([&] { return call.Native(RoundDouble); });
+    return call.Make(0, {.kind = kDouble}).and_then([&] { return call.Native(RoundDouble); });
   const std::optional<Json> wanted = HAUL_TRY(call.Constant(1));
   if (!wanted) return Term::Unknown();
   const int scale = std::clamp(wanted->get<int>(), 0, type.scale);
@@ -63,13 +63,13 @@ Result<Term> Round(FunctionCall& call) {
 template <Rounding Mode>
 Result<Term> ToWhole(FunctionCall& call) {
   const FlowType type = call[0].type;
-  if (type.is_integral()) return call.binder().To(call[0], {kLong});
+  if (type.is_integral()) return call.binder().To(call[0], {.kind = kLong});
   if (type.is(kDecimal)) {
     if (type.scale == 0) return call[0];
     return call.Native([](Decimal number) { return number.Rescaled(0, Mode); },
                        FlowType::Decimal(type.precision - type.scale + 1, 0));
   }
-  HAUL_TRY(call.Make(0, {kDouble}));
+  HAUL_TRY(call.Make(0, {.kind = kDouble}));
   return call.Native([](double number) {
     return java::Truncate<std::int64_t>(Mode == Rounding::kFloor ? std::floor(number)
                                                                  : std::ceil(number));
@@ -95,12 +95,12 @@ double Power(double base, double exponent) {
 
 /// With a seed it is a function of the row's ordinal, so that every run gives the same.
 Result<Term> Random(FunctionCall& call) {
-  if (call.size() == 0) return Term{.sql = "random()", .type = {kDouble}};
+  if (call.size() == 0) return Term{.sql = "random()", .type = {.kind = kDouble}};
   const std::string ordinal =
       call.scope().IsAggregating() ? "0" : call.scope().Ordinal(call.syntax()).value_or("0");
   return Term{.sql = fmt::format("(CAST(hash(hash({}, {})) >> 11 AS DOUBLE) / 9007199254740992)",
                                  ordinal, call[0].sql),
-              .type = {kDouble}};
+              .type = {.kind = kDouble}};
 }
 
 }  // namespace

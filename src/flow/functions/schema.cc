@@ -77,7 +77,7 @@ struct Search {
   Result<Term> operator()(FunctionCall& call) const {
     const std::optional<Json> known = HAUL_TRY(call.Constant(0));
     const std::optional<Columns> columns = HAUL_TRY(ColumnsOf(call, 1, among));
-    if (!known || !columns) return Term::Unknown({only_asks ? kBoolean : kUnknown});
+    if (!known || !columns) return Term::Unknown({.kind = only_asks ? kBoolean : kUnknown});
     const auto name = known->get<std::string>();
     const std::optional<Term> found =
         is_path ? AtPath(call, *columns, name) : Named(*columns, name);
@@ -104,7 +104,7 @@ Result<Term> ByItem(FunctionCall& call) {
 /// If one name is missing, all are NULL.
 template <Among Where>
 Result<Terms> ByNames(FunctionCall& call) {
-  HAUL_TRY(call.Make(0, FlowType::ArrayOf({kString})));
+  HAUL_TRY(call.Make(0, FlowType::ArrayOf({.kind = kString})));
   const std::optional<Json> names = HAUL_TRY(call.Constant(0));
   const std::optional<Columns> columns = HAUL_TRY(ColumnsOf(call, 1, Where));
   if (!names || !columns) return Terms{Term::Unknown()};
@@ -131,25 +131,26 @@ Result<Terms> AllColumns(FunctionCall& call) {
 Result<Term> ColumnNames(FunctionCall& call) {
   const std::optional<Columns> columns = HAUL_TRY(ColumnsOf(call, 0, Among::kStream));
   const std::optional<Json> only_drifted = HAUL_TRY(call.Constant(1));
-  if (!columns || !only_drifted) return Term::Unknown(FlowType::ArrayOf({kString}));
+  if (!columns || !only_drifted) return Term::Unknown(FlowType::ArrayOf({.kind = kString}));
   Terms names;
   for (const NamedTerm& column : *columns) {
     if (column.is_drifted || !only_drifted->get<bool>()) names.push_back(Term::Text(column.name));
   }
-  return ListOf(names, {kString});
+  return ListOf(names, {.kind = kString});
 }
 
 Result<Term> TypeMatch(FunctionCall& call) {
   const std::optional<Json> known = HAUL_TRY(call.Constant(0));
   const std::optional<Json> wanted = HAUL_TRY(call.Constant(1));
-  if (!known || !wanted) return Term::Unknown({kBoolean});
+  if (!known || !wanted) return Term::Unknown({.kind = kBoolean});
   const std::string name = ToLower(known->get<std::string>());
   const std::string base = ToLower(wanted->get<std::string>());
   if (name == base) return Term::Boolean(true);
   if (name.ends_with("[]")) return Term::Boolean(base == "array");
   if (name.starts_with('[')) return Term::Boolean(base == "map");
   if (name.starts_with('(')) return Term::Boolean(base == "complex");
-  const FlowType type{FlowType::KindNamed(name.substr(0, name.find('('))).value_or(kUnknown)};
+  const FlowType type{.kind =
+                          FlowType::KindNamed(name.substr(0, name.find('('))).value_or(kUnknown)};
   return Term::Boolean(
       (base == "number" && type.is_number()) || (base == "integral" && type.is_integral()) ||
       (base == "fractional" && type.is_number() && !type.is_integral()) ||
@@ -179,12 +180,13 @@ Result<Term> FailedAssertions(FunctionCall& call) {
 Result<Term> HasError(FunctionCall& call) {
   if (call.size() == 0) return call.binder().Apply("isError", call.syntax(), {});
   call.arguments().push_back(HAUL_TRY(FailedAssertions(call)));
-  return call.Sql({kBoolean}, "map_contains({1}, {0})");
+  return call.Sql({.kind = kBoolean}, "map_contains({1}, {0})");
 }
 
 Result<Term> NextSequence(FunctionCall& call) {
   std::string ordinal = HAUL_TRY(call.scope().Ordinal(call.syntax()));
-  return call.binder().FromRow(call.syntax(), Term{.sql = std::move(ordinal), .type = {kLong}});
+  return call.binder().FromRow(call.syntax(),
+                               Term{.sql = std::move(ordinal), .type = {.kind = kLong}});
 }
 
 }  // namespace

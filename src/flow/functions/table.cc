@@ -40,7 +40,7 @@ void FunctionTable::Add(std::string_view name, std::string_view parameters,
 void FunctionTable::AddSql(std::string_view name, std::string_view parameters,
                            FlowType::Kind result, std::string pattern) {
   Add(name, parameters, [result, pattern = std::move(pattern)](FunctionCall& call) {
-    return call.Sql({result}, pattern);
+    return call.Sql({.kind = result}, pattern);
   });
 }
 

@@ -21,7 +21,7 @@ Result<Term> Concat(FunctionCall& call) {
   std::string known;
   for (const Term& part : call.arguments()) {
     if (!part.value || !part.value->is_string()) {
-      return call.Yield({kString}, fmt::format("({})", JoinSql(call.arguments(), " || ")));
+      return call.Yield({.kind = kString}, fmt::format("({})", JoinSql(call.arguments(), " || ")));
     }
     known += part.value->get<std::string>();
   }
@@ -119,7 +119,7 @@ std::vector<Text> Split(Text text, Text delimiter) {
 void AddTexts(FunctionTable& table) {
   table.Add("concat", "string...", Concat);
   table.Add("concatWS", "string, string...", [](FunctionCall& call) {
-    return call.Yield({kString}, fmt::format("concat_ws({})", JoinSql(call.arguments())));
+    return call.Yield({.kind = kString}, fmt::format("concat_ws({})", JoinSql(call.arguments())));
   });
   table.AddSql("length", "string", kInteger, "CAST(length({0}) AS INTEGER)");
 

@@ -22,7 +22,7 @@ using std::chrono::floor;
 Term Now(const FunctionCall& call) {
   const auto start = floor<std::chrono::milliseconds>(call.environment().start());
   return {.sql = fmt::format("epoch_ms({})", start.time_since_epoch().count()),
-          .type = {kTimestamp},
+          .type = {.kind = kTimestamp},
           .is_constant = true};
 }
 
@@ -44,7 +44,7 @@ constexpr auto kToUtc = InZone<&Zone::ToUtc>;
 FunctionEntry::Binding ClockField(std::string_view pattern) {
   return [pattern](FunctionCall& call) -> Result<Term> {
     const Term local = HAUL_TRY(kFromUtc(call, call[0], call[1]));
-    return Fill(call.environment(), {kInteger}, pattern, {local});
+    return Fill(call.environment(), {.kind = kInteger}, pattern, {local});
   };
 }
 
@@ -76,7 +76,7 @@ template <int Sign>
 Result<Term> MoveMonths(FunctionCall& call) {
   const FlowType type = call[0].type;
   const Term zone = type.is(kDate) ? Term::Text("UTC") : call[2];
-  HAUL_TRY(call.Make(0, {kTimestamp}));
+  HAUL_TRY(call.Make(0, {.kind = kTimestamp}));
   const Term local = HAUL_TRY(kFromUtc(call, call[0], zone));
   const Term moved = HAUL_TRY(CallKernel(call.environment(), {.name = call.name()},
                                          {local, call[1]}, [](Instant time, std::int32_t count) {
@@ -124,7 +124,7 @@ void AddTimes(FunctionTable& table) {
   table.Add("currentUTC", "string = 'UTC'",
             [](FunctionCall& call) { return kToUtc(call, Now(call), call[0]); });
   table.Add("currentDate", "string = 'UTC'", [](FunctionCall& call) -> Result<Term> {
-    return call.binder().To(HAUL_TRY(kFromUtc(call, Now(call), call[0])), {kDate});
+    return call.binder().To(HAUL_TRY(kFromUtc(call, Now(call), call[0])), {.kind = kDate});
   });
 
   table.Add("addDays", "time, integer", MovingDays('+'));

@@ -21,7 +21,7 @@ Result<std::string> OverPartition(const FunctionCall& call, bool breaks_ties) {
 FunctionEntry::Binding Ranking(std::string_view function, FlowType::Kind kind, bool breaks_ties) {
   return [=](FunctionCall& call) -> Result<Term> {
     const std::string over = HAUL_TRY(OverPartition(call, breaks_ties));
-    const FlowType type{kind};
+    const FlowType type{.kind = kind};
     return call.Yield(type, fmt::format("CAST({}({}){} AS {})", function, JoinSql(call.arguments()),
                                         over, type.Sql()));
   };

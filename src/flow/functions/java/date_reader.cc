@@ -124,8 +124,9 @@ class Fields {
     const std::string_view start = text_;
     while (!text_.empty() && IsLetter(text_.front())) text_.remove_prefix(1);
     if (std::string_view rest = text_; TakeOffset(rest)) text_ = rest;
-    Result<Zone> zone = Zone::Compile(FixedZoneFor(start.substr(0, start.size() - text_.size())));
-    if (zone) zone_ = *std::move(zone);
+    const Result<Zone> zone =
+        Zone::Compile(FixedZoneFor(start.substr(0, start.size() - text_.size())));
+    if (zone) zone_ = *zone;
     return zone.has_value();
   }
 
