@@ -31,6 +31,7 @@ struct KernelUse {
   std::string name;
   FlowType decimal;              ///< The result's type, if that is a decimal.
   Environment::Counter counter;  ///< Of rows that give NULL, unless their text is blank.
+  std::string where;             ///< Of the function's errors.
 };
 
 /// Keeps what a row function has compiled from its arguments, such as a pattern, for the next row.
@@ -58,6 +59,7 @@ namespace kernel {
 struct Shape {
   std::vector<FlowType> parameters;
   FlowType result;
+  bool can_fail = false;
 };
 
 /// Fills the result for a chunk, and returns how many rows failed.
@@ -90,10 +92,12 @@ struct Typed;
 template <typename Returned, typename... Parameters>
 struct Typed<std::function<Returned(Parameters...)>> {
   using Output = Slot<typename Outcome<Returned>::Value>;
+  static constexpr bool kCanFail = requires(Returned outcome) { outcome.error(); };
 
   static Shape ShapeOf() {
     return {.parameters = {Slot<std::remove_cvref_t<Parameters>>::Type()...},
-            .result = Output::Type()};
+            .result = Output::Type(),
+            .can_fail = kCanFail};
   }
 
   template <typename Row>
@@ -110,7 +114,7 @@ struct Typed<std::function<Returned(Parameters...)>> {
         }
         const Returned outcome = function(
             Slot<std::remove_cvref_t<Parameters>>::Read(inputs[I], row, shape.parameters[I])...);
-        if constexpr (requires { outcome.error(); }) {
+        if constexpr (kCanFail) {
           if (!outcome) return Fail(outcome.error());
         }
         const auto* value = Outcome<Returned>::Find(outcome);

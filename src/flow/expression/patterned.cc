@@ -23,7 +23,8 @@ using Text = std::string_view;
 Result<Term> WriteTime(const Term& time, const PatternTerms& how, Environment& environment) {
   HAUL_TRY(TryCompiling<DatePattern>(how.pattern, how.locale));
   const Term instant = HAUL_TRY(Convert(time, {.kind = kTimestamp}, environment));
-  return CallKernel(environment, {.name = "write_time"}, {instant, how.pattern, how.locale},
+  return CallKernel(environment, {.name = "write_time", .where = how.where},
+                    {instant, how.pattern, how.locale},
                     [memo = Memo<DatePattern>()](Instant value, Text pattern,
                                                  Text locale) mutable -> Result<std::string> {
                       return HAUL_TRY(memo.Of(pattern, locale))->Write(value);
@@ -35,7 +36,7 @@ Result<Term> ReadTime(const Term& text, const PatternTerms& how, Environment& en
   HAUL_TRY(TryCompiling<DateReader>(how.pattern, how.locale));
   HAUL_TRY(TryCompiling<Zone>(how.zone));
   const Instant now = std::chrono::floor<Instant::duration>(environment.start());
-  return CallKernel(environment, {.name = "read_time", .counter = counter},
+  return CallKernel(environment, {.name = "read_time", .counter = counter, .where = how.where},
                     {text, how.pattern, how.locale, how.zone},
                     [now, readers = Memo<DateReader>(), zones = Memo<Zone>()](
                         Text value, Text pattern, Text locale,
@@ -48,7 +49,8 @@ Result<Term> ReadTime(const Term& text, const PatternTerms& how, Environment& en
 Result<Term> WriteNumber(const Term& number, const PatternTerms& how, Environment& environment) {
   const auto write = [&]<typename Number>(Number, const FlowType& type) -> Result<Term> {
     const Term given = HAUL_TRY(Convert(number, type, environment));
-    return CallKernel(environment, {.name = "write_number"}, {given, how.pattern, how.locale},
+    return CallKernel(environment, {.name = "write_number", .where = how.where},
+                      {given, how.pattern, how.locale},
                       [memo = Memo<NumberPattern>()](Number value, Text pattern,
                                                      Text locale) mutable -> Result<std::string> {
                         return HAUL_TRY(memo.Of(pattern, locale))->Write(value);
@@ -62,7 +64,8 @@ Result<Term> WriteNumber(const Term& number, const PatternTerms& how, Environmen
 Result<Term> ReadNumber(const Term& text, const PatternTerms& how, Environment& environment,
                         const Environment::Counter& counter) {
   return CallKernel(
-      environment, {.name = "read_number", .counter = counter}, {text, how.pattern, how.locale},
+      environment, {.name = "read_number", .counter = counter, .where = how.where},
+      {text, how.pattern, how.locale},
       [memo = Memo<NumberPattern>()](Text value, Text pattern,
                                      Text locale) mutable -> Result<std::optional<std::string>> {
         return HAUL_TRY(memo.Of(pattern, locale))->Read(value);

@@ -14,6 +14,7 @@ struct PatternTerms {
   Term pattern;
   Term locale = Term::Text("");
   Term zone = Term::Text("UTC");  ///< Of a timestamp's text that names none.
+  std::string where;              ///< Of a mistake in one that only the data brings out.
 };
 
 /// Whether one is text, and the other a number, date or timestamp.

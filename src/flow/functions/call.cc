@@ -44,6 +44,10 @@ Result<Term> FunctionCall::Sql(const FlowType& type, std::string_view pattern) c
   return Fill(environment(), type, pattern, arguments_);
 }
 
+std::string FunctionCall::Where() const {
+  return fmt::format("step {}, {}", scope().StepName(), syntax_->place.Describe());
+}
+
 std::unexpected<Error> FunctionCall::WrongTypes() const {
   const auto types =
       arguments_ | std::views::transform([](const Term& t) { return t.type.Name(); });

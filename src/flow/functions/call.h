@@ -51,9 +51,12 @@ class FunctionCall {
   /// The call of a C++ function on the arguments.
   template <typename Row>
   [[nodiscard]] Result<Term> Native(Row function, const FlowType& decimal = {}) const {
-    return CallKernel(environment(), {.name = name_, .decimal = decimal}, arguments_,
-                      std::move(function));
+    return CallKernel(environment(), {.name = name_, .decimal = decimal, .where = Where()},
+                      arguments_, std::move(function));
   }
+
+  /// For an error that only the data brings out: "step Tidy, line 3, column 14".
+  [[nodiscard]] std::string Where() const;
 
   /// "add cannot take date and boolean"
   [[nodiscard]] std::unexpected<Error> WrongTypes() const;

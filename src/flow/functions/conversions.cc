@@ -26,7 +26,7 @@ Result<Term> ConvertCall(FunctionCall& call, const FlowType& to, std::size_t fir
   if (call.size() <= first || !TakesPattern(call[0].type, to)) {
     return Convert(call[0], to, call.environment(), rule);
   }
-  PatternTerms how{.pattern = call[first]};
+  PatternTerms how{.pattern = call[first], .where = call.Where()};
   if (const std::size_t next = first + 1; next < call.size()) {
     if (to.is(kTimestamp)) {
       how.zone = call[next];

@@ -31,7 +31,8 @@ Result<Term> InZone(const FunctionCall& call, const Term& time, const Term& zone
   if (zone.value == Term::Text("UTC").value) return time;
   HAUL_TRY(TryCompiling<Zone>(zone));
   return CallKernel(
-      call.environment(), {.name = Shift == &Zone::ToUtc ? "to_utc" : "from_utc"}, {time, zone},
+      call.environment(),
+      {.name = Shift == &Zone::ToUtc ? "to_utc" : "from_utc", .where = call.Where()}, {time, zone},
       [memo = Memo<Zone>()](Instant instant, std::string_view name) mutable -> Result<Instant> {
         return (HAUL_TRY(memo.Of(name))->*Shift)(instant);
       });
