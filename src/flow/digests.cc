@@ -15,8 +15,8 @@ Result<> JudgeDigests(const Environment& environment, const Surroundings& surrou
       {.fault = Fault::kNeedsCredential,
        .code = "NotSupported",
        .where = fmt::format("step {}, {}", first.step, first.place.Describe()),
-       .message = fmt::format("ADF does not publish how {} takes these values, so haul's digests "
-                              "differ from those that ADF has stored",
+       .message = fmt::format("ADF does not publish how {} takes a decimal or a nested value, so "
+                              "haul's digests may differ from those that ADF has stored",
                               first.function),
        .remedy = R"(With --live, the bindings must have "dataFlows": {"acceptOwnHashes": true}.)"});
   if (surroundings.bindings.is_live) return Fail(std::move(error));
