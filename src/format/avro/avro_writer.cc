@@ -10,16 +10,17 @@
 namespace haul::avro {
 namespace {
 
+/// A fragment is one block, without the marker: that is random, and another process has its own.
 class AvroAssembler final : public Assembler {
  public:
-  explicit AvroAssembler(std::string header) : header_(std::move(header)) {}
+  explicit AvroAssembler(const avro::Header& header) : header_(header) {}
 
-  Result<std::string> Header() override { return header_; }
-  Result<std::string> Note(const Fragment& /*next*/) override { return ""; }
-  Result<std::string> Footer() override { return ""; }
+  Result<std::string> Header() override { return header_.Bytes(); }
+  Result<std::string> Note(const Fragment& /*next*/) override { return header_.marker; }
+  Result<std::string> Footer() override { return header_.marker; }
 
  private:
-  std::string header_;
+  const avro::Header& header_;
 };
 
 class AvroLayout final : public Layout {
@@ -54,7 +55,7 @@ class AvroLayout final : public Layout {
     return NewRowEncoder(stored_, row_, header_);
   }
   [[nodiscard]] std::unique_ptr<Assembler> NewAssembler() const override {
-    return std::make_unique<AvroAssembler>(header_.Bytes());
+    return std::make_unique<AvroAssembler>(header_);
   }
 
  private:

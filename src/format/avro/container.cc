@@ -95,7 +95,7 @@ std::string Header::Bytes() const {
   to = WriteBytes(schema, WriteBytes("avro.schema", to));
   to = WriteBytes(codec_name, WriteBytes("avro.codec", to));
   bytes.SetEnd(WriteLong(0, to));
-  return std::string(View(bytes)) + marker;
+  return std::string(View(bytes));
 }
 
 Result<Buffer> CompressBlock(Buffer plain, Codec codec) {

@@ -76,7 +76,7 @@ inline char* WriteBytes(std::string_view bytes, char* to) {
 struct Header {
   static Result<Header> Read(const ByteContent& file);
 
-  /// As it stands at the start of a file.
+  /// As it stands at the start of a file, up to the marker.
   [[nodiscard]] std::string Bytes() const;
 
   std::string schema;

@@ -97,7 +97,6 @@ class RowEncoder final : public Encoder {
     Buffer& counts = fragment.bytes.emplace_back();
     counts.SetEnd(
         WriteLong(std::ssize(stored), WriteLong(fragment.rows, counts.Room(2 * kLongestLong))));
-    stored.Append(header_.marker);
     fragment.bytes.push_back(std::move(stored));
     return fragment;
   }
