@@ -40,10 +40,15 @@ class Place {
     std::shared_ptr<Place> place = places[folder].lock();
     lock.unlock();
     if (place && access(place->path().c_str(), F_OK) == 0) return place;
-    place = std::make_shared<Place>(folder);
-    HAUL_TRY(place->Begin());
+    place = HAUL_TRY(New(folder));
     lock.lock();
     places[folder] = place;
+    return place;
+  }
+
+  static Result<std::shared_ptr<Place>> New(const fs::path& folder) {
+    auto place = std::make_shared<Place>(folder);
+    HAUL_TRY(place->Begin());
     return place;
   }
 
@@ -55,8 +60,13 @@ class Place {
   ~Place() {
     const Result<Descriptor> lock = Lock(folder_);
     if (HasJournal(place_)) return;
-    std::error_code ignored;
-    fs::remove_all(place_, ignored);
+    // Until it is gone, guests may add files and take them away.
+    std::error_code error;
+    for (int tries = 100; tries > 0; --tries) {
+      fs::remove_all(place_, error);
+      if (error != std::errc::directory_not_empty && error != std::errc::no_such_file_or_directory)
+        break;
+    }
     rmdir(place_.parent_path().c_str());  // These fail, rightly, on a folder that is not empty.
     for (const fs::path& made : std::views::reverse(made_folders_)) rmdir(made.c_str());
   }
@@ -154,6 +164,8 @@ class LocalStaging final : public Staging {
     for (const std::string& name : unpublished_) unlink((place_->path() / name).c_str());
   }
 
+  [[nodiscard]] const std::string& hidden_folder() const { return hidden_folder_; }
+
   Result<std::unique_ptr<OutputFile>> Create(const NewFile& wanted) override {
     const std::string name = place_->NewName();
     Descriptor file =
@@ -186,12 +198,56 @@ class LocalStaging final : public Staging {
   std::unordered_set<std::string> unpublished_;
 };
 
+/// What it does not hand over goes with the host's place.
+class LocalGuest final : public Staging {
+ public:
+  LocalGuest(fs::path root, std::string place) : root_(std::move(root)), place_(std::move(place)) {}
+
+  Result<std::unique_ptr<OutputFile>> Create(const NewFile& wanted) override {
+    const std::string path = JoinPath(place_, fmt::format("{}-{}", name_, files_++));
+    return NewLocalOutput(HAUL_TRY(Descriptor::Open(root_ / path, O_WRONLY | O_CREAT | O_EXCL)),
+                          path, wanted.reuse);
+  }
+
+  Result<std::vector<Entry>> Publish(std::span<const StagedFile> files) override {
+    HAUL_TRY(CheckHost());
+    return files | std::views::transform(&StagedFile::hidden) | std::ranges::to<std::vector>();
+  }
+
+  [[nodiscard]] Result<> CheckHost() const {
+    if (access((root_ / place_).c_str(), W_OK | X_OK) == 0) return {};
+    return SystemFailure("write into it", root_ / place_);
+  }
+
+ private:
+  const fs::path root_;
+  const std::string place_;
+  const std::string name_ = NewGuid();
+  std::atomic<std::size_t> files_ = 0;
+};
+
+fs::path FolderAt(const fs::path& root, const std::string& folder) {
+  return (root / folder / "").parent_path();
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Staging>> BeginLocalStaging(const fs::path& root,
                                                    const std::string& folder) {
-  return std::make_unique<LocalStaging>(HAUL_TRY(Place::In((root / folder / "").parent_path())),
-                                        folder);
+  return std::make_unique<LocalStaging>(HAUL_TRY(Place::In(FolderAt(root, folder))), folder);
+}
+
+Result<Hosting> HostLocalStaging(const fs::path& root, const std::string& folder) {
+  auto staging =
+      std::make_unique<LocalStaging>(HAUL_TRY(Place::New(FolderAt(root, folder))), folder);
+  const std::string place = staging->hidden_folder();
+  return Hosting{.staging = std::move(staging), .place = place};
+}
+
+Result<std::unique_ptr<Staging>> JoinLocalStaging(const fs::path& root, const std::string& place) {
+  auto guest = std::make_unique<LocalGuest>(root, place);
+  HAUL_TRY(guest->CheckHost());
+  return guest;
 }
 
 }  // namespace haul

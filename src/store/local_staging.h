@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "store/store.h"
+#include "store/shared_store.h"
 
 namespace haul {
 
@@ -12,5 +12,10 @@ namespace haul {
 /// A second lock, on `<folder>`, lets one run at a time publish or clear up after the dead.
 Result<std::unique_ptr<Staging>> BeginLocalStaging(const std::filesystem::path& root,
                                                    const std::string& folder);
+
+/// These two are SharedStore's.
+Result<Hosting> HostLocalStaging(const std::filesystem::path& root, const std::string& folder);
+Result<std::unique_ptr<Staging>> JoinLocalStaging(const std::filesystem::path& root,
+                                                  const std::string& place);
 
 }  // namespace haul

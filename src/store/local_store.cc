@@ -53,7 +53,7 @@ bool LeadsBackUp(const fs::path& link) {
   return false;
 }
 
-class LocalStore final : public Store {
+class LocalStore final : public SharedStore {
  public:
   explicit LocalStore(fs::path root) : root_(std::move(root)) {}
 
@@ -99,6 +99,14 @@ class LocalStore final : public Store {
 
   Result<std::unique_ptr<Staging>> BeginStaging(const std::string& folder) override {
     return BeginLocalStaging(root_, folder);
+  }
+
+  Result<Hosting> HostStaging(const std::string& folder) override {
+    return HostLocalStaging(root_, folder);
+  }
+
+  Result<std::unique_ptr<Staging>> JoinStaging(const std::string& place) override {
+    return JoinLocalStaging(root_, place);
   }
 
   Result<> Delete(const std::string& path) override {

@@ -90,6 +90,12 @@ Result<Objects> ListObjects(Endpoint& endpoint, const std::string& prefix, bool 
   return objects;
 }
 
+Result<Objects> ListSteadfastly(Endpoint& endpoint, const std::string& prefix) {
+  Objects objects;
+  HAUL_TRY(Pager(endpoint.steadfast(), {.prefix = prefix}).Gather(objects));
+  return objects;
+}
+
 Result<Objects> ListSomeObjects(Endpoint& endpoint, const std::string& prefix, int count) {
   Objects objects;
   HAUL_TRY(Pager(endpoint.service(), {.prefix = prefix, .most = count})

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "store/descriptor.h"
+#include "store/object/guests.h"
 #include "store/object/listing.h"
 #include "store/object/pinned.h"
 #include "store/path.h"
@@ -64,17 +65,21 @@ class ObjectStaging final : public Staging {
       unpublished[i].reset();
       return Result<>();
     });
+    if (has_guests_ && !has_left_journal_) DismissGuests(endpoint_, place_);
+  }
+
+  /// Returns its place.
+  Result<std::string> Host() {
+    has_guests_ = true;
+    return InviteGuests(endpoint_, place_).transform([this] { return place_; });
   }
 
   void WillPublishSingly() override { publishes_singly_ = true; }
 
   Result<std::unique_ptr<OutputFile>> Create(const NewFile& file) override {
-    NewFile checked = file;
-    checked.attributes.md5.clear();  // Only that of the bytes that are written will do.
     const std::size_t number = files_++;
-    return std::make_unique<ObjectOutput>(
-        std::make_shared<StagedObject>(endpoint_, checked, HiddenPath(number)), staged_,
-        publishes_singly_ || number == 0);
+    return NewObjectOutput(endpoint_, staged_, file, HiddenPath(number),
+                           publishes_singly_ || number == 0);
   }
 
   Result<std::optional<Entry>> Adopt(Store& source, const Entry& listed,
@@ -112,6 +117,10 @@ class ObjectStaging final : public Staging {
     return Fail({.where = endpoint_.Describe(file.path), .message = "it was not staged"});
   }
 
+  [[nodiscard]] bool IsFromGuest(const StagedFile& file) const {
+    return has_guests_ && file.hidden.path.starts_with(place_) && !staged_.Find(file.hidden.path);
+  }
+
   Result<std::string> PublishOne(const StagedFile& file) {
     std::unique_lock lock(mutex_);
     const auto source = adopted_.extract(file.hidden.path);
@@ -120,6 +129,7 @@ class ObjectStaging final : public Staging {
       const auto& [path, state] = source.mapped();
       return endpoint_.At(file.path, endpoint_.steadfast().Copy(path, state, file.path));
     }
+    if (IsFromGuest(file)) return Unveil(endpoint_, HAUL_TRY(StepForGuest(endpoint_, file)));
     const StagedObjects::Shared object = HAUL_TRY(Find(file));
     staged_.Remove(file.hidden.path);
     return object->Publish();
@@ -134,15 +144,28 @@ class ObjectStaging final : public Staging {
     });
   }
 
+  Result<std::vector<Unveiling>> StepsFor(std::span<const StagedFile> files) {
+    for (const StagedFile& file : files) {
+      if (!IsFromGuest(file)) HAUL_TRY(Find(file))->Unload();
+    }
+    std::vector<Unveiling> steps(files.size());
+    HAUL_TRY(InParallel(files.size(), has_guests_ ? connections() : 1, [&](auto i) -> Result<> {
+      steps[i] = HAUL_TRY(IsFromGuest(files[i]) ? StepForGuest(endpoint_, files[i])
+                                                : HAUL_TRY(Find(files[i]))->Step());
+      return {};
+    }));
+    return steps;
+  }
+
   Result<std::vector<std::string>> PublishSeveral(std::span<const StagedFile> files) {
     if (endpoint_.account().is_share) HAUL_TRY(CheckNoFolderIsInTheWay(files));
-    std::vector<Unveiling> steps;
-    for (const StagedFile& file : files) HAUL_TRY(Find(file))->Unload();
-    for (const StagedFile& file : files) steps.push_back(HAUL_TRY(HAUL_TRY(Find(file))->Step()));
+    const std::vector<Unveiling> steps = HAUL_TRY(StepsFor(files));
     ObjectJournal journal(endpoint_, place_ + std::string(ObjectJournal::kExtension));
     Result<std::vector<std::string>> tags = journal.Publish(steps);
-    if (tags || journal.is_left()) {
-      for (const StagedFile& file : files) staged_.Remove(file.hidden.path)->Release();
+    if (journal.is_left()) has_left_journal_ = true;
+    if (!tags && !journal.is_left()) return tags;
+    for (const StagedFile& file : files) {
+      if (const StagedObjects::Shared own = staged_.Remove(file.hidden.path)) own->Release();
     }
     return tags;
   }
@@ -152,6 +175,8 @@ class ObjectStaging final : public Staging {
   const std::string place_;
   const CanCopyFrom can_copy_from_;
   bool publishes_singly_ = false;
+  bool has_guests_ = false;
+  std::atomic<bool> has_left_journal_ = false;  // Whoever finishes it needs the guests' files.
   std::atomic<std::size_t> files_ = 0;
   std::mutex mutex_;
   std::map<std::string, ListedObject> adopted_;  // The sources, by hidden path.
@@ -171,11 +196,7 @@ Result<> ClearAfterTheDead(Endpoint& endpoint, const std::vector<ListedObject>& 
   return {};
 }
 
-}  // namespace
-
-Result<std::unique_ptr<Staging>> BeginObjectStaging(Endpoint& endpoint, StagedObjects& staged,
-                                                    const std::string& folder,
-                                                    CanCopyFrom can_copy_from) {
+Result<> MakeReady(Endpoint& endpoint, const std::string& folder) {
   const auto found =
       ListObjects(endpoint, fmt::format("{}{}-", PrefixOf(folder), kStagingFolder), false);
   if (found) {
@@ -184,9 +205,34 @@ Result<std::unique_ptr<Staging>> BeginObjectStaging(Endpoint& endpoint, StagedOb
     const std::string container = ContainerOf(folder);
     HAUL_TRY(endpoint.At(container, endpoint.service().CreateContainer(container)));
   } else if (found.error().fault != Fault::kDenied) {  // One may be allowed to write, and no more.
-    return endpoint.At<std::unique_ptr<Staging>>(folder, Fail(found.error()));
+    return endpoint.At<void>(folder, Fail(found.error()));
   }
+  return {};
+}
+
+}  // namespace
+
+std::unique_ptr<OutputFile> NewObjectOutput(Endpoint& endpoint, StagedObjects& staged, NewFile file,
+                                            std::string hidden_path, bool may_be_held) {
+  file.attributes.md5.clear();  // Only that of the bytes that are written will do.
+  return std::make_unique<ObjectOutput>(
+      std::make_shared<StagedObject>(endpoint, file, std::move(hidden_path)), staged, may_be_held);
+}
+
+Result<std::unique_ptr<Staging>> BeginObjectStaging(Endpoint& endpoint, StagedObjects& staged,
+                                                    const std::string& folder,
+                                                    CanCopyFrom can_copy_from) {
+  HAUL_TRY(MakeReady(endpoint, folder));
   return std::make_unique<ObjectStaging>(endpoint, staged, folder, std::move(can_copy_from));
+}
+
+Result<Hosting> HostObjectStaging(Endpoint& endpoint, StagedObjects& staged,
+                                  const std::string& folder) {
+  HAUL_TRY(MakeReady(endpoint, folder));
+  auto staging = std::make_unique<ObjectStaging>(endpoint, staged, folder,
+                                                 [](const Store& /*source*/) { return false; });
+  const std::string place = HAUL_TRY(staging->Host());
+  return Hosting{.staging = std::move(staging), .place = place};
 }
 
 }  // namespace haul

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "store/object/staged_object.h"
+#include "store/shared_store.h"
 
 namespace haul {
 
@@ -46,6 +47,11 @@ class StagedObjects {
   std::map<std::string, Shared> objects_;
 };
 
+/// A file that joins `staged` when it is closed. Unless it `may_be_held`, it then goes to the
+/// store.
+std::unique_ptr<OutputFile> NewObjectOutput(Endpoint& endpoint, StagedObjects& staged, NewFile file,
+                                            std::string hidden_path, bool may_be_held);
+
 /// Whether the staging's own credentials can read the objects of that store.
 using CanCopyFrom = std::function<bool(const Store&)>;
 
@@ -54,5 +60,8 @@ using CanCopyFrom = std::function<bool(const Store&)>;
 Result<std::unique_ptr<Staging>> BeginObjectStaging(Endpoint& endpoint, StagedObjects& staged,
                                                     const std::string& folder,
                                                     CanCopyFrom can_copy_from);
+
+Result<Hosting> HostObjectStaging(Endpoint& endpoint, StagedObjects& staged,
+                                  const std::string& folder);
 
 }  // namespace haul

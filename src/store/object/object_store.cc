@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "store/lookahead.h"
+#include "store/object/guests.h"
 #include "store/object/listing.h"
 #include "store/object/object_staging.h"
 #include "store/object/pinned.h"
@@ -14,7 +15,7 @@
 namespace haul {
 namespace {
 
-class ObjectStore final : public Store {
+class ObjectStore final : public SharedStore {
  public:
   ObjectStore(ObjectAccount account, Channel channel)
       : endpoint_(std::move(account), std::move(channel)) {}
@@ -103,6 +104,15 @@ class ObjectStore final : public Store {
       return other != nullptr && !is_share() && other->server() == server() &&
              other->endpoint_.account().signer == endpoint_.account().signer;
     });
+  }
+
+  Result<Hosting> HostStaging(const std::string& folder) override {
+    HAUL_TRY(CheckHasContainer(folder));
+    return HostObjectStaging(endpoint_, staged_, folder);
+  }
+
+  Result<std::unique_ptr<Staging>> JoinStaging(const std::string& place) override {
+    return JoinObjectStaging(endpoint_, staged_, place);
   }
 
   Result<> Delete(const std::string& path) override {

@@ -72,6 +72,9 @@ class ObjectService {
   /// Fails with kNotFound if the upload is gone.
   virtual Result<std::string> Commit(const Upload& upload) = 0;
   virtual Result<> Abort(const Upload& upload) = 0;
+  /// The uploads to paths that start with `prefix`, if the store keeps those until they are
+  /// aborted.
+  virtual Result<std::vector<Upload>> ListUploads(const std::string& /*prefix*/) { return {}; }
 
   /// Copies that version of an object on the server, with its attributes.
   virtual Result<std::string> Copy(const std::string& from, const ObjectState& state,

@@ -12,6 +12,7 @@
 #include <aws/s3/model/DeleteObjectRequest.h>
 #include <aws/s3/model/GetObjectRequest.h>
 #include <aws/s3/model/HeadObjectRequest.h>
+#include <aws/s3/model/ListMultipartUploadsRequest.h>
 #include <aws/s3/model/ListObjectsV2Request.h>
 #include <aws/s3/model/PutObjectRequest.h>
 #include <aws/s3/model/UploadPartCopyRequest.h>
@@ -205,6 +206,23 @@ class S3Service final : public ObjectService {
     HAUL_TRY(Ask(&S3Client::AbortMultipartUpload,
                  RequestFor<model::AbortMultipartUploadRequest>(upload)));
     return {};
+  }
+
+  /// It asks for those of the whole bucket, since MinIO takes a prefix for a whole name.
+  Result<std::vector<Upload>> ListUploads(const std::string& prefix) override {
+    model::ListMultipartUploadsRequest request;
+    request.SetBucket(ContainerOf(prefix));
+    std::vector<Upload> uploads;
+    while (true) {
+      const auto listed = HAUL_TRY(Ask(&S3Client::ListMultipartUploads, request));
+      for (const model::MultipartUpload& upload : listed.GetUploads()) {
+        const std::string path = request.GetBucket() + '/' + upload.GetKey();
+        if (path.starts_with(prefix)) uploads.push_back({.path = path, .id = upload.GetUploadId()});
+      }
+      const std::string& next = listed.GetNextUploadIdMarker();
+      if (!listed.GetIsTruncated() || next == request.GetUploadIdMarker()) return uploads;
+      request.WithKeyMarker(listed.GetNextKeyMarker()).SetUploadIdMarker(next);
+    }
   }
 
   Result<std::string> Copy(const std::string& from, const ObjectState& state,
