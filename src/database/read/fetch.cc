@@ -84,15 +84,10 @@ Result<bool> Fetch::ShareByPages(const Cancellation& cancellation) {
 Result<> Fetch::ShareByPartitions(const Cancellation& cancellation) {
   const Database& database = source_.dataset.database;
   Connection& first = sessions_[0]->connection();
-  const bool is_cut = source_.partitioning.by != Partitioning::By::kNothing;
-  has_transactions_ = is_cut || source_.isolation != Isolation::kDefault;
-  std::string snapshot;
-  HAUL_TRY(sessions_[0]->Watch(source_.time_limit, [&]() -> Result<> {
-    if (has_transactions_) HAUL_TRY(first.Begin(source_.isolation, ""));
-    if (is_cut) snapshot = HAUL_TRY(first.ShareSnapshot());
-    queries_ = HAUL_TRY(PartitionQueries(source_, first));
-    return {};
-  }));
+  has_transactions_ = source_.needs_transaction();
+  const auto [queries, snapshot] = HAUL_TRY(
+      sessions_[0]->Watch(source_.time_limit, [&] { return BeginReading(source_, first); }));
+  queries_ = queries;
   const std::size_t wanted = std::min({queries_.size(), source_.parts, source_.most_connections});
   while (sessions_.size() < wanted && !database.is_embedded) {
     Session& more = *sessions_.emplace_back(HAUL_TRY(Session::Open(database, cancellation)));

@@ -234,9 +234,15 @@ bool HasPartitionHook(std::string_view query) {
          (is_there(kLowHook) && is_there(kHighHook));
 }
 
-Result<std::vector<std::string>> PartitionQueries(const DatabaseSource& source,
-                                                  Connection& connection) {
-  return Cutter(source, connection).Queries();
+Result<DatabaseSource::Cut> BeginReading(const DatabaseSource& source, Connection& connection) {
+  DatabaseSource::Cut cut = source.cut.value_or(DatabaseSource::Cut());
+  if (source.needs_transaction()) HAUL_TRY(connection.Begin(source.isolation, cut.snapshot));
+  if (source.cut) return cut;
+  if (source.partitioning.by != Partitioning::By::kNothing) {
+    cut.snapshot = HAUL_TRY(connection.ShareSnapshot());
+  }
+  cut.queries = HAUL_TRY(Cutter(source, connection).Queries());
+  return cut;
 }
 
 }  // namespace haul

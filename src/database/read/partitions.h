@@ -10,9 +10,8 @@ namespace haul {
 /// Whether a query has one of ADF's marks for a partition's condition, bounds or name.
 bool HasPartitionHook(std::string_view query);
 
-/// Queries that together give each of the source's rows once. They are the user's own if the source
-/// has a query.
-Result<std::vector<std::string>> PartitionQueries(const DatabaseSource& source,
-                                                  Connection& connection);
+/// Begins the source's transaction, if it needs one, and says what to ask. The queries are the
+/// user's own if the source has one.
+Result<DatabaseSource::Cut> BeginReading(const DatabaseSource& source, Connection& connection);
 
 }  // namespace haul
