@@ -70,13 +70,14 @@ haul_layer(database haul_table PkgConfig::libpq PkgConfig::libmariadb PkgConfig:
            ${CMAKE_DL_LIBS})
 haul_layer(copy haul_database)
 haul_layer(infer haul_copy)
+haul_layer(spark haul_copy)
 haul_layer(flow haul_copy ${CMAKE_DL_LIBS})
 haul_layer(pipeline haul_flow)
 haul_layer(history haul_pipeline PkgConfig::sqlite3)
 haul_layer(logs haul_copy)
 haul_layer(server haul_history)
 include(cmake/embed_page.cmake)
-haul_layer(cli haul_infer haul_logs haul_server CLI11::CLI11)
+haul_layer(cli haul_infer haul_logs haul_server haul_spark CLI11::CLI11)
 
 add_executable(haul src/cli/main.cc)
 # Arrow brings in over a hundred libraries, and the loader tries them in order for each symbol. With

@@ -43,13 +43,14 @@ Error Failure(const std::string& program, const std::string& message) {
       .fault = Fault::kIo, .code = "CommandFailed", .where = Quote(program), .message = message};
 }
 
-Result<pid_t> Spawn(std::vector<std::string> command, const std::filesystem::path& folder,
-                    std::span<const MemoryFile, 3> streams) {
+}  // namespace
+
+Result<pid_t> StartProgram(std::vector<std::string> command, const std::filesystem::path& folder,
+                           const std::array<int, 3>& streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int i = 0; const MemoryFile& stream : streams) {
-    posix_spawn_file_actions_adddup2(&actions, stream.number, i++);
-  }
+  for (int i = 0; const int stream : streams)
+    posix_spawn_file_actions_adddup2(&actions, stream, i++);
   posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   std::vector<char*> arguments;
   for (std::string& word : command) arguments.push_back(word.data());
@@ -75,8 +76,6 @@ Result<pid_t> Spawn(std::vector<std::string> command, const std::filesystem::pat
   return child;
 }
 
-}  // namespace
-
 Result<Finished> RunProgram(const std::vector<std::string>& command,
                             const std::filesystem::path& folder, std::string_view input,
                             std::size_t most_output, const Cancellation& cancellation) {
@@ -86,7 +85,8 @@ Result<Finished> RunProgram(const std::vector<std::string>& command,
   if (pwrite(in.number, input.data(), input.size(), 0) != std::ssize(input)) {
     return Fail(Failure(command[0], "there is no room for its input"));
   }
-  const pid_t child = HAUL_TRY(Spawn(command, folder, streams));
+  const pid_t child =
+      HAUL_TRY(StartProgram(command, folder, {in.number, out.number, errors.number}));
   int status = 0;
   Result<> going;
   for (auto pause = 1ms; true; pause = std::min(pause + 1ms, 50ms)) {

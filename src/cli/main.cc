@@ -14,6 +14,7 @@
 #include "cli/runs_command.h"
 #include "cli/serve_command.h"
 #include "cli/supports_command.h"
+#include "cli/task_command.h"
 
 namespace haul {
 namespace {
@@ -68,6 +69,19 @@ void AddReports(CLI::App& command, RunArguments& arguments) {
   command.add_option("--junit", arguments.junit_file, "Report each activity as a test case")
       ->type_name("FILE")
       ->check(IfEmpty);
+}
+
+void AddSpark(CLI::App& command, RunArguments& arguments) {
+  CLI::Option* spark =
+      command
+          .add_option("--spark", arguments.spark_master, "Spread copies over this Spark cluster")
+          ->type_name("MASTER")
+          ->check(IfEmpty);
+  command.add_option("--task-size", arguments.task_bytes, "What each Spark task reads: 256MB")
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->check(CLI::PositiveNumber.description(""))
+      ->needs(spark);
 }
 
 /// Adds a subcommand that, if it is chosen, sets `status` by calling `run` with its arguments.
@@ -171,6 +185,7 @@ void AddRun(CLI::App& app, ExitStatus& status) {
   run.add_option("PIPELINE", arguments.pipeline, "May be left out if the factory has only one");
   AddParameters(run, arguments.assignments);
   AddReports(run, arguments);
+  AddSpark(run, arguments);
   run.footer("Example: haul run examples/orders Convert --local build/demo -p file=orders.csv");
 }
 
@@ -228,7 +243,17 @@ void AddRerun(CLI::App& app, ExitStatus& status) {
       ->allow_extra_args(false);
   AddLive(rerun, arguments.project.is_live);
   AddReports(rerun, arguments);
+  AddSpark(rerun, arguments);
   rerun.footer("Example: haul rerun 3f2a");
+}
+
+void AddTask(CLI::App& app, ExitStatus& status) {
+  auto [task, arguments] = AddCommand<TaskArguments>(
+      app, "task", "Do one task of a copy, as Spark's executors ask", TaskCommand, status);
+  task.group("");
+  AddProject(task, arguments.project);
+  task.add_option("PIPELINE", arguments.pipeline)->required();
+  task.add_option("--threads", arguments.threads)->check(CLI::Range(1, 1024));
 }
 
 void AddServe(CLI::App& app, ExitStatus& status) {
@@ -293,7 +318,7 @@ ExitStatus Main(int argc, char** argv) {
   app.require_subcommand(1);
   ExitStatus status = ExitStatus::kSucceeded;
   for (const auto add :
-       {AddCopy, AddRun, AddCheck, AddEval, AddRuns, AddRerun, AddServe, AddLogs, AddWords})
+       {AddCopy, AddRun, AddCheck, AddEval, AddRuns, AddRerun, AddServe, AddLogs, AddTask, AddWords})
     add(app, status);
   app.add_subcommand("supports", "List the activities, formats and stores, with their properties")
       ->callback(SupportsCommand);

@@ -5,10 +5,12 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/junit.h"
+#include "cli/task_command.h"
 #include "factory/parameters.h"
 #include "history/history.h"
 #include "pipeline/check.h"
 #include "pipeline/run.h"
+#include "spark/spark.h"
 
 namespace haul {
 namespace {
@@ -84,14 +86,27 @@ class Command {
     return {};
   }
 
+  /// Null unless it is asked for.
+  [[nodiscard]] Result<std::unique_ptr<Cluster>> StartCluster() const {
+    if (!arguments_.spark_master) return nullptr;
+    return StartSpark({.master = *arguments_.spark_master,
+                       .is_live = arguments_.project.is_live,
+                       .name = "haul " + arguments_.pipeline,
+                       .task_command = TaskCommandLine(arguments_.project, arguments_.pipeline),
+                       .task_bytes = arguments_.task_bytes,
+                       .log_file = StateFolder() / "spark.log"});
+  }
+
   Result<ExitStatus> Start(const Project& project) {
+    const std::unique_ptr<Cluster> cluster = HAUL_TRY(StartCluster());
     if (!arguments_.earlier_id) history_ = History::Open(StateFolder());
     Commons commons;
     RunOptions options{.commons = commons,
                        .secrets = secrets_,
                        .cancellation = cancellation_,
                        .state_folder = StateFolder(),
-                       .repeatable = arguments_.repeatable};
+                       .repeatable = arguments_.repeatable,
+                       .cluster = cluster.get()};
     std::optional<HistoryWriter> writer;
     if (history_)
       options.observers.push_back(&writer.emplace(**history_, arguments_.project.ToJson()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,8 @@ struct RunArguments {
   std::vector<std::string> assignments;
   std::optional<std::string> junit_file;
   bool prints_json = false;
+  std::optional<std::string> spark_master;
+  std::int64_t task_bytes = 256 << 20;
 
   /// The run to go on from. The factory, the pipeline and its arguments are then that run's.
   std::optional<std::string> earlier_id;

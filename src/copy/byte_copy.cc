@@ -9,6 +9,8 @@
 #include "base/ordered_stream.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "copy/cluster/byte_tasks.h"
+#include "copy/cluster/spread.h"
 #include "copy/file_transfer.h"
 #include "copy/naming.h"
 #include "copy/overlap.h"
@@ -27,45 +29,24 @@ constexpr std::size_t kBatchFiles = 2048;
 constexpr std::int64_t kBatchBytes = 256 << 20;
 constexpr auto kBatchTime = std::chrono::seconds(2);
 
-struct Task {
-  std::span<const SourceFile> files;  // One, unless they are packed into one archive.
-  std::string sink_path;
-};
-
-struct Finished {
-  std::span<const SourceFile> files;
-  Transfer transfer;
-};
-
-/// Runs of neighbouring tasks, each worth a job.
-std::vector<std::span<const Task>> GroupIntoJobs(std::span<const Task> tasks,
-                                                 std::size_t most_files) {
-  std::vector<std::span<const Task>> jobs;
-  while (!tasks.empty()) {
-    std::size_t count = 0;
-    for (std::int64_t bytes = 0;
-         count < std::min(tasks.size(), most_files) && bytes < kMostBytesPerJob; ++count) {
-      bytes += tasks[count].files[0].entry.size;
-    }
-    jobs.push_back(tasks.first(count));
-    tasks = tasks.subspan(count);
-  }
-  return jobs;
-}
-
 class ByteCopy {
  public:
   ByteCopy(const CopyDefinition& copy, const CopyContext& context, ResumeState& resume,
-           CopyLog& log, CopyReport& report)
-      : copy_(copy), context_(context), resume_(resume), log_(log), report_(report) {}
+           CopyLog& log, CopyReport& report, Spread* spread)
+      : copy_(copy),
+        context_(context),
+        resume_(resume),
+        log_(log),
+        report_(report),
+        spread_(spread) {}
 
   Result<> Run(const std::vector<SourceFile>& files) {
     // First, since it completes the publish in which an earlier run may have died.
-    staging_ = HAUL_TRY(copy_.sink.store->BeginStaging(copy_.sink.folder));
+    staging_ = HAUL_TRY(BeginStagingFor(copy_.sink, spread_));
     HAUL_TRY(Plan(files));
     if (PublishesEach()) staging_->WillPublishSingly();
     report_.verification.has_run = copy_.verifies;
-    const Result<> transferred = TransferAll();
+    const Result<> transferred = spread_ != nullptr ? TransferOnCluster() : TransferAll();
     if (!transferred && is_all_or_nothing_) return transferred;
     // What was finished before a failure is kept, for the next run to pass over.
     const Result<> published = PublishBatch();
@@ -92,7 +73,7 @@ class ByteCopy {
           if (copy_.sink.store->is_remote()) replaced_.insert(*path);
         }
         for (const SourceFile& file : group) progress_.total_bytes += file.entry.size;
-        tasks_.push_back({.files = group, .sink_path = *std::move(path)});
+        planned_.push_back({.files = group, .sink_path = *std::move(path)});
       }
     }
     report_.files_resumed = std::ssize(resumed);
@@ -119,15 +100,11 @@ class ByteCopy {
   }
 
   Result<> TransferAll() {
-    using Part = std::vector<Finished>;
+    using Part = std::vector<FinishedTransfer>;
     const bool is_remote = copy_.source.store->is_remote() || copy_.sink.store->is_remote();
-    const std::vector<std::span<const Task>> jobs =
-        GroupIntoJobs(tasks_, is_remote ? 1 : kMostFilesPerJob);
-    const std::size_t threads =
-        is_remote ? std::max(copy_.source.store->connections(), copy_.sink.store->connections())
-                  : context_.io_workers.size();
-    report_.parallel_copies =
-        std::clamp(std::min(jobs.size(), copy_.most_files_at_once), 1UZ, threads);
+    const std::vector<std::span<const PlannedTransfer>> jobs =
+        GroupTransfers(planned_, is_remote ? 1 : kMostFilesPerJob, kMostBytesPerJob);
+    report_.parallel_copies = std::clamp(jobs.size(), 1UZ, TransfersAtOnce(copy_, context_));
     std::optional<WorkerPool> own_workers;
     if (is_remote) own_workers.emplace(report_.parallel_copies);
     OrderedStream<Part> stream(own_workers ? *own_workers : context_.io_workers, jobs.size(),
@@ -138,16 +115,34 @@ class ByteCopy {
                                });
     Result<> taken;
     while (std::optional<Part> part = taken || PublishesEach() ? stream.Next() : std::nullopt) {
-      for (Finished& finished : *part) {
-        if (taken) {
-          taken = Take(std::move(finished));
-        } else if (PublishesEach() && finished.transfer.staged) {
-          std::ignore = Take(std::move(finished));  // It is visible, so it counts.
-        }
-      }
+      taken = TakeAll(*part, std::move(taken));
       if (!taken) is_stopping_ = true;  // Or the stream would wait for large files to end.
     }
     return taken;
+  }
+
+  Result<> TransferOnCluster() {
+    return SpreadTransfers(*spread_, planned_, [this](std::span<FinishedTransfer> finished) {
+      std::ignore = InParallel(finished.size(), copy_.sink.store->connections(), [&](auto i) {
+        if (finished[i].transfer.staged && PublishesEach()) PublishOne(finished[i].transfer);
+        return Result<>();
+      });
+      for (const FinishedTransfer& each : finished) progress_.bytes += each.transfer.bytes_read;
+      context_.on_progress(progress_);
+      return TakeAll(finished, {});
+    });
+  }
+
+  /// Returns the first failure, which may be `so_far`.
+  Result<> TakeAll(std::span<FinishedTransfer> all, Result<> so_far) {
+    for (FinishedTransfer& finished : all) {
+      if (so_far) {
+        so_far = Take(std::move(finished));
+      } else if (PublishesEach() && finished.transfer.staged) {
+        std::ignore = Take(std::move(finished));  // It is visible, so it counts.
+      }
+    }
+    return so_far;
   }
 
   /// A remote store has no flush to share, so there a file appears as soon as it is whole.
@@ -162,7 +157,7 @@ class ByteCopy {
     });
   }
 
-  std::vector<Finished> TransferEach(std::span<const Task> tasks) {
+  std::vector<FinishedTransfer> TransferEach(std::span<const PlannedTransfer> tasks) {
     const auto on_bytes = [this](std::int64_t bytes) -> Result<> {
       if (is_stopping_) return Fail({.fault = Fault::kCancelled});
       const std::scoped_lock lock(progress_mutex_);
@@ -170,8 +165,8 @@ class ByteCopy {
       context_.on_progress(progress_);
       return context_.cancellation.Check();
     };
-    std::vector<Finished> finished;
-    for (const Task& task : tasks) {
+    std::vector<FinishedTransfer> finished;
+    for (const PlannedTransfer& task : tasks) {
       if (is_stopping_) break;
       Transfer transfer = TransferFiles(task.files, task.sink_path, copy_, *staging_, on_bytes);
       if (transfer.staged && PublishesEach()) PublishOne(transfer);
@@ -180,7 +175,7 @@ class ByteCopy {
     return finished;
   }
 
-  Result<> Take(Finished finished) {
+  Result<> Take(FinishedTransfer finished) {
     const Transfer& transfer = finished.transfer;
     report_.bytes_read += transfer.bytes_read;
     if (!transfer.staged) {
@@ -199,7 +194,7 @@ class ByteCopy {
   }
 
   Result<> PublishBatch() {
-    const std::vector<Finished> batch = std::exchange(batch_, {});
+    const std::vector<FinishedTransfer> batch = std::exchange(batch_, {});
     if (batch.empty()) return {};
     std::vector<StagedFile> staged;
     std::vector<ResumeState::Note> notes;
@@ -263,9 +258,10 @@ class ByteCopy {
   ResumeState& resume_;
   CopyLog& log_;
   CopyReport& report_;
+  Spread* spread_;
   PermissionCopy permissions_{copy_};
   std::unique_ptr<Staging> staging_;
-  std::vector<Task> tasks_;
+  std::vector<PlannedTransfer> planned_;
   // So it is if a source is replaced, or if the sources are the files of archives.
   bool is_all_or_nothing_ = copy_.source.compression.is_archive();
   // Sources that it writes over. On S3, the same bytes in the same second look unchanged.
@@ -274,7 +270,7 @@ class ByteCopy {
   std::atomic<bool> is_stopping_ = false;
   std::mutex progress_mutex_;
   Progress progress_{.phase = "copying"};
-  std::vector<Finished> batch_;
+  std::vector<FinishedTransfer> batch_;
   std::int64_t batch_bytes_ = 0;
   Clock::time_point batch_start_ = Clock::now();
 };
@@ -283,8 +279,8 @@ class ByteCopy {
 
 Result<> CopyBytes(const std::vector<SourceFile>& files, const CopyDefinition& copy,
                    const CopyContext& context, ResumeState& resume, CopyLog& log,
-                   CopyReport& report) {
-  return ByteCopy(copy, context, resume, log, report).Run(files);
+                   CopyReport& report, Spread* spread) {
+  return ByteCopy(copy, context, resume, log, report, spread).Run(files);
 }
 
 }  // namespace haul

@@ -1,6 +1,9 @@
 #include "copy/copy.h"
 
+#include <algorithm>
+
 #include "copy/byte_copy.h"
+#include "copy/cluster/spread.h"
 #include "copy/database_ends.h"
 #include "copy/row_copy.h"
 #include "copy/table_copy.h"
@@ -9,9 +12,12 @@
 namespace haul {
 namespace {
 
-Result<> SelectAndCopy(CopyDefinition& copy, const CopyContext& context, CopyLog& log,
-                       CopyReport& report) {
+Result<> SelectAndCopy(CopyDefinition& copy, CopyContext context, const ScaleOut* scale_out,
+                       CopyLog& log, CopyReport& report) {
   HAUL_TRY(log.Begin());
+  std::unique_ptr<Spread> spread;
+  if (scale_out != nullptr) spread = HAUL_TRY(Spread::For(copy, *scale_out, context, report));
+  if (spread) context.slice_bytes = std::min(context.slice_bytes, spread->task_bytes());
   ResumeState resume(context.state_folder, copy.fingerprint);
   const Selection& selection = copy.source.selection;
   const auto unreachable = [&](const std::string& path, const Error& error) -> Result<> {
@@ -33,8 +39,9 @@ Result<> SelectAndCopy(CopyDefinition& copy, const CopyContext& context, CopyLog
   if (copy.sink.database) {
     HAUL_TRY(CopyToTable(std::move(files), copy, context, resume, log, report));
   } else {
-    HAUL_TRY(copy.is_as_is ? CopyBytes(files, copy, context, resume, log, report)
-                           : CopyRows(std::move(files), copy, context, resume, log, report));
+    HAUL_TRY(copy.is_as_is
+                 ? CopyBytes(files, copy, context, resume, log, report, spread.get())
+                 : CopyRows(std::move(files), copy, context, resume, log, report, spread.get()));
   }
   resume.Remove();
   return {};
@@ -42,12 +49,13 @@ Result<> SelectAndCopy(CopyDefinition& copy, const CopyContext& context, CopyLog
 
 }  // namespace
 
-CopyReport RunCopy(const CopyDefinition& definition, const CopyContext& context) {
+CopyReport RunCopy(const CopyDefinition& definition, const CopyContext& context,
+                   const ScaleOut* scale_out) {
   CopyDefinition copy = definition;  // Its stores and formats change, for this run.
   OpenDatabaseSource(copy, context.cancellation);
   CopyReport report{.warnings = copy.warnings};
   CopyLog log(copy, context, report);
-  if (const Result<> copied = SelectAndCopy(copy, context, log, report); !copied) {
+  if (const Result<> copied = SelectAndCopy(copy, context, scale_out, log, report); !copied) {
     report.error = copied.error();
   }
   report.verification.has_run |=

@@ -6,7 +6,17 @@
 
 namespace haul {
 
+class Cluster;
+
+/// What it takes to spread a copy over a cluster.
+struct ScaleOut {
+  Cluster& cluster;
+  const Json& brief;            ///< From BriefOf().
+  bool handles_secret = false;  ///< Some of its settings may be made from one.
+};
+
 /// Runs a Copy activity once. The report has the error, if it failed.
-CopyReport RunCopy(const CopyDefinition& definition, const CopyContext& context);
+CopyReport RunCopy(const CopyDefinition& definition, const CopyContext& context,
+                   const ScaleOut* scale_out = nullptr);
 
 }  // namespace haul

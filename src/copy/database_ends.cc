@@ -20,6 +20,7 @@ bool MayBeOne(const Database& one, const Database& other) {
 }
 
 void Open(Source& source, DatabaseSource what, bool spools, const Cancellation& cancellation) {
+  source.database = std::make_shared<DatabaseSource>(what);
   TableSource opened = OpenResult(std::move(what), spools, cancellation);
   source.store = std::move(opened.store);
   source.format = std::move(opened.format);
@@ -38,9 +39,7 @@ Result<Source> ReadDatabaseSource(const Dataset& dataset, const Node& settings,
   Source source{.store_type = std::string(connector.service_type),
                 .selection = {.recursive = false},
                 .is_table = true};
-  source.database =
-      std::make_shared<DatabaseSource>(HAUL_TRY(DatabaseSource::From(table, settings)));
-  Open(source, *source.database, false, {});
+  Open(source, HAUL_TRY(DatabaseSource::From(table, settings)), false, {});
   return source;
 }
 
@@ -84,6 +83,14 @@ void OpenDatabaseSource(CopyDefinition& copy, const Cancellation& cancellation) 
   // More readers would not make a load faster, and might take the last connection from it.
   if (sink != nullptr && source.partitioning.by == Partitioning::By::kNothing) source.parts = 1;
   Open(copy.source, std::move(source), spools, cancellation);
+}
+
+void NarrowDatabaseSource(CopyDefinition& copy, DatabaseSource::Cut cut,
+                          const Cancellation& cancellation) {
+  DatabaseSource source = *copy.source.database;
+  source.cut = std::move(cut);
+  source.most_connections = 1;
+  Open(copy.source, std::move(source), false, cancellation);
 }
 
 }  // namespace haul

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "copy/definition.h"
+#include "database/read/source.h"
 
 namespace haul {
 
@@ -17,5 +18,9 @@ std::vector<std::string> DatabaseWarnings(const CopyDefinition& copy);
 
 /// Gives a source on a database the store and format of one run. Any other stays as it is.
 void OpenDatabaseSource(CopyDefinition& copy, const Cancellation& cancellation);
+
+/// After that, makes it read only some partitions, by one connection.
+void NarrowDatabaseSource(CopyDefinition& copy, DatabaseSource::Cut cut,
+                          const Cancellation& cancellation);
 
 }  // namespace haul

@@ -21,14 +21,6 @@ const Properties kSkipErrorFile = {
 const Properties kLogPlace = {.used = {"linkedServiceName", "path"}};
 const Properties kLogLevel = {.used = {"logLevel", "enableReliableLogging"}};
 
-Result<Dataset> OnlyDataset(const Node& list, const Surroundings& surroundings) {
-  const std::vector<Node> references =
-      HAUL_TRY(HAUL_TRY(list.Resolved(surroundings.scope)).Elements());
-  if (references.size() != 1) return list.Invalid("it must name exactly one dataset");
-  return FollowDataset(surroundings.factory, references[0], surroundings.scope,
-                       surroundings.secrets);
-}
-
 Result<LogSettings> ReadLogSettings(const Node& copy, const Surroundings& surroundings) {
   LogSettings log;
   if (const Node redirect = copy["redirectIncompatibleRowSettings"]; redirect.IsSet()) {
@@ -172,11 +164,25 @@ bool Tolerance::SkipsFile(const Error& error) const {
          (error.fault == Fault::kInconsistent && inconsistent_files);
 }
 
+Result<Dataset> OnlyDataset(const Node& list, const Surroundings& surroundings) {
+  const std::vector<Node> references =
+      HAUL_TRY(HAUL_TRY(list.Resolved(surroundings.scope)).Elements());
+  if (references.size() != 1) return list.Invalid("it must name exactly one dataset");
+  return FollowDataset(surroundings.factory, references[0], surroundings.scope,
+                       surroundings.secrets);
+}
+
 Result<CopyDefinition> CopyDefinition::From(const Node& activity, const Node& input,
                                             const Surroundings& surroundings) {
-  CopyDefinition copy{.input = HAUL_TRY(input.RequiredObject())};
+  std::ignore = HAUL_TRY(input.RequiredObject());
   Dataset from = HAUL_TRY(OnlyDataset(activity["inputs"], surroundings));
   Dataset to = HAUL_TRY(OnlyDataset(activity["outputs"], surroundings));
+  return CopyBetween(std::move(from), std::move(to), input, surroundings);
+}
+
+Result<CopyDefinition> CopyBetween(Dataset from, Dataset to, const Node& input,
+                                   const Surroundings& surroundings) {
+  CopyDefinition copy{.input = input};
   const bool needs_rows = !HoldsBytes(from) || !HoldsBytes(to);
   from = HAUL_TRY(Modernised(from, needs_rows));
   to = HAUL_TRY(Modernised(to, needs_rows));

@@ -5,6 +5,8 @@
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
+#include <algorithm>
+
 #include "copy/new_file.h"
 #include "copy/read_back.h"
 #include "store/path.h"
@@ -145,6 +147,30 @@ class FileTransfer {
 };
 
 }  // namespace
+
+std::vector<std::span<const PlannedTransfer>> GroupTransfers(
+    std::span<const PlannedTransfer> transfers, std::size_t most_files, std::int64_t most_bytes) {
+  std::vector<std::span<const PlannedTransfer>> groups;
+  while (!transfers.empty()) {
+    std::size_t count = 0;
+    for (std::int64_t bytes = 0;
+         count < std::min(transfers.size(), most_files) && bytes < most_bytes; ++count) {
+      bytes += transfers[count].files[0].entry.size;
+    }
+    groups.push_back(transfers.first(count));
+    transfers = transfers.subspan(count);
+  }
+  return groups;
+}
+
+std::size_t TransfersAtOnce(const CopyDefinition& copy, const CopyContext& context) {
+  const Store& source = *copy.source.store;
+  const Store& sink = *copy.sink.store;
+  const std::size_t threads = source.is_remote() || sink.is_remote()
+                                  ? std::max(source.connections(), sink.connections())
+                                  : context.io_workers.size();
+  return std::min(threads, copy.most_files_at_once);
+}
 
 Transfer TransferFiles(std::span<const SourceFile> files, const std::string& sink_path,
                        const CopyDefinition& copy, Staging& staging,

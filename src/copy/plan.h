@@ -24,6 +24,12 @@ struct Unit {
       0;  ///< In its target. Only `maxRowsPerFile` needs it; a survey sets it.
 };
 
+/// Units that follow each other.
+struct UnitRange {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
 /// The columns of some of the sink's files.
 struct Table {
   Schema schema;

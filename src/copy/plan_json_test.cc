@@ -46,25 +46,26 @@ class PlanAsJson : public CopyTest {
 
 TEST_F(PlanAsJson, GivesEachUnitTheSameBytes) {
   const Plan plan = MakePlan();
-  const Plan received = Must(PlanFromJson(Must(ParseJson(Dump(ToJson(plan)))), copy));
-  EXPECT_EQ(ToJson(received), ToJson(plan));
-  ASSERT_GT(plan.units.size(), 3);
-  for (std::size_t unit = 0; unit < plan.units.size(); ++unit) {
-    EXPECT_EQ(BytesOf(received, unit), BytesOf(plan, unit)) << unit;
+  const std::size_t units = plan.units.size();
+  ASSERT_GT(units, 3);
+  for (std::size_t first = 0; first < units; ++first) {
+    for (std::size_t count = 1; first + count <= units; ++count) {
+      const Json excerpt = ExcerptOf(plan, {.first = first, .count = count});
+      const Plan received = Must(PlanFromJson(OutlineOf(plan), excerpt, copy, std::identity()));
+      ASSERT_EQ(received.units.size(), count);
+      for (std::size_t unit = 0; unit < count; ++unit) {
+        EXPECT_EQ(BytesOf(received, unit), BytesOf(plan, first + unit)) << excerpt;
+      }
+    }
   }
-  EXPECT_TRUE(BytesOf(received, plan.units.size() - 1).contains("six"));
+  EXPECT_TRUE(BytesOf(plan, units - 1).contains("six"));
 }
 
-TEST_F(PlanAsJson, IsRefusedOnceTheSourceHasChanged) {
-  const Json json = ToJson(MakePlan());
-  folder.Put("in/b.csv", "other\n1\n");
-  EXPECT_FALSE(PlanFromJson(json, copy));
-}
-
-TEST_F(PlanAsJson, IsRefusedInAnotherVersion) {
-  Json json = ToJson(MakePlan());
-  json["version"] = 2;
-  EXPECT_FALSE(PlanFromJson(json, copy));
+TEST_F(PlanAsJson, IsRefusedInAnotherForm) {
+  const Plan plan = MakePlan();
+  Json excerpt = ExcerptOf(plan, {.count = 1});
+  excerpt.erase("targets");
+  EXPECT_FALSE(PlanFromJson(OutlineOf(plan), excerpt, copy, std::identity()));
 }
 
 }  // namespace

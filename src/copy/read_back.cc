@@ -53,7 +53,11 @@ class Checker {
           return Unreadable(unit.target, error);
         }));
     for (std::size_t i = 0; i < files_.size(); ++i) {
-      Note(i, DifferenceOf(files_[i].checksums, sums_[i], StoredSchema(i)));
+      if (const std::optional<Result<>>& known = files_[i].verdict) {
+        verdicts_[i] = *known;
+      } else {
+        Note(i, DifferenceOf(files_[i].checksums, sums_[i], StoredSchema(i)));
+      }
     }
     return std::move(verdicts_);
   }
@@ -67,6 +71,7 @@ class Checker {
     std::unordered_map<std::string, std::size_t> file_of;
     for (std::size_t file = 0; file < files_.size(); ++file) {
       plan.targets.push_back(written_.targets[files_[file].target]);
+      if (files_[file].verdict) continue;
       const Result<Entry> rows = RowsOf(files_[file].staged.hidden);
       if (rows) {
         file_of[rows->path] = file;

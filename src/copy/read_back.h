@@ -8,7 +8,7 @@
 namespace haul {
 
 /// Reads staged files as any reader would, and holds their rows against the checksums taken while
-/// writing. For each file, gives the mismatch if there is one.
+/// writing. For each file, gives the mismatch if there is one, or the verdict that it has already.
 Result<std::vector<Result<>>> ReadBack(std::span<const WrittenFile> files, const Plan& plan,
                                        const Sink& sink, const CopyContext& context);
 

@@ -100,10 +100,21 @@ Json ExecutionDetails(const CopyReport& report, const CopyDefinition& copy) {
   return Json::array({DetailsOf(first, report.parallel_copies), DetailsOf(second, 1)});
 }
 
+Json HowItRan(const ScaleOutFigures& figures) {
+  if (!figures.reason_to_stay.empty()) {
+    return {{"ranOn", "driver"}, {"reason", figures.reason_to_stay}};
+  }
+  return {{"ranOn", "executors"},
+          {"tasks", figures.tasks},
+          {"tasksRedoneByDriver", figures.tasks_redone},
+          {"filesJoinedByDriver", figures.files_joined}};
+}
+
 Json OwnFields(const CopyReport& report, const CopyDefinition& copy) {
   Json own = {{"route", copy.is_as_is ? "bytes" : "rows"},
               {"durationInMs", std::llround(report.duration.count() * 1000)},
               {"warnings", report.warnings}};
+  if (report.scale_out) own["spark"] = HowItRan(*report.scale_out);
   if (report.short_rows > 0) own["shortRows"] = report.short_rows;
   if (report.empty_collections > 0) own["emptyCollections"] = report.empty_collections;
   if (!report.truncated_values.empty()) own["truncatedValues"] = report.truncated_values;

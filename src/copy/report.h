@@ -38,6 +38,14 @@ struct Verification {
   std::vector<std::string> unchecked_columns;  ///< The database respells their values.
 };
 
+/// How a copy ran that was offered a cluster.
+struct ScaleOutFigures {
+  std::string reason_to_stay;  ///< Why the driver did it alone, if so.
+  std::int64_t tasks = 0;
+  std::int64_t tasks_redone = 0;  ///< By the driver, as they had started inside a row.
+  std::int64_t files_joined = 0;  ///< By the driver, from the fragments of several tasks.
+};
+
 /// What a copy did, as far as it came.
 struct CopyReport {
   std::optional<Error> error;
@@ -63,6 +71,7 @@ struct CopyReport {
   std::map<std::string, std::int64_t> table_figures;     ///< Of a load: `rowsUpdated` and the like.
   std::string load_method;                               ///< Likewise: "bulk insert".
 
+  std::optional<ScaleOutFigures> scale_out;
   Verification verification;
   std::vector<SkipGroup> skips;
   std::string log_path;       ///< In the log's store.

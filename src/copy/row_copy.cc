@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/text.h"
+#include "copy/cluster/row_tasks.h"
+#include "copy/cluster/spread.h"
 #include "copy/read_back.h"
 #include "copy/row_source.h"
 
@@ -17,19 +20,22 @@ using Clock = std::chrono::system_clock;
 class RowCopy {
  public:
   RowCopy(const CopyDefinition& copy, const CopyContext& context, ResumeState& resume, CopyLog& log,
-          CopyReport& report, std::span<const SourceFile> files)
+          CopyReport& report, Spread* spread, std::span<const SourceFile> files)
       : copy_(copy),
         context_(context),
         resume_(resume),
         log_(log),
         report_(report),
+        spread_(spread),
         namer_(copy, resume.earlier_run_id().value_or(context.run.activity_run_id), files) {}
 
   Result<> Run(std::vector<SourceFile> files) {
     plan_ = HAUL_TRY(PlanRows(std::move(files), copy_, context_, namer_, log_, report_));
     if (plan_.targets.empty()) return {};
-    const std::unique_ptr<Staging> staging =
-        HAUL_TRY(copy_.sink.store->BeginStaging(copy_.sink.folder));
+    if (spread_ != nullptr && copy_.source.database) {
+      HAUL_TRY(AddPartitionUnits(*spread_, copy_.source, plan_));
+    }
+    const std::unique_ptr<Staging> staging = HAUL_TRY(BeginStagingFor(copy_.sink, spread_));
     // Where a target's files end depends on how many rows its earlier units have.
     const bool needs_counts =
         copy_.sink.max_rows_per_file > 0 && plan_.units.size() > plan_.targets.size();
@@ -40,7 +46,8 @@ class RowCopy {
       written = Write(*staging);
     }
     Tally();
-    std::vector<WrittenFile> outputs = HAUL_TRY(std::move(written));
+    if (!written) return Fail(written.error());
+    std::vector<WrittenFile>& outputs = *written;
     report_.verification.is_unsupported = copy_.verifies && !copy_.sink.format->Reader();
     if (copy_.verifies && !report_.verification.is_unsupported) HAUL_TRY(Verify(outputs));
     return Publish(*staging, outputs);
@@ -53,10 +60,16 @@ class RowCopy {
     CopyLog::Times times;
   };
 
+  /// Returns the files that others have written.
+  Result<std::vector<WrittenFile>> Work(const Pass& pass, const TakePart& take,
+                                        const UnitFailure& on_failure) {
+    if (spread_ != nullptr) return SpreadPass(*spread_, pass, context_, take, on_failure);
+    HAUL_TRY(RunPass(pass, context_, take, on_failure));
+    return {};
+  }
+
   /// Reads everything without writing, to count rows and learn what the values need.
   Result<> Survey() {
-    Pass pass = SourcePass("scanning", plan_, copy_);
-    pass.observes = true;
     std::vector<std::int64_t> rows(plan_.units.size());
     const auto take = [&](const Part& part) -> Result<> {
       rows[part.unit] += part.receipt.rows_kept;
@@ -65,7 +78,8 @@ class RowCopy {
       for (std::size_t i = 0; i < part.demands.size(); ++i) demands[i] += part.demands[i];
       return {};
     };
-    HAUL_TRY(RunPass(pass, context_, take, std::bind_front(&RowCopy::Abandon, this)));
+    std::ignore =
+        HAUL_TRY(Work(SurveyPass(plan_, copy_), take, std::bind_front(&RowCopy::Abandon, this)));
     for (std::size_t i = 1; i < rows.size(); ++i) {
       const Unit& before = plan_.units[i - 1];
       if (plan_.units[i].target == before.target) {
@@ -76,10 +90,6 @@ class RowCopy {
   }
 
   Result<std::vector<WrittenFile>> Write(Staging& staging) {
-    Pass pass = SourcePass("copying", plan_, copy_);
-    pass.encodes = true;
-    pass.sums = copy_.verifies;
-    pass.max_rows_per_file = copy_.sink.max_rows_per_file;
     accounts_.assign(plan_.targets.size(), {});
     rejected_.clear();
     TargetWriter writer(plan_, copy_.sink, namer_, staging,
@@ -93,14 +103,16 @@ class RowCopy {
       account.receipt += part.receipt;
       account.times.end = time = Clock::now();
       for (Rejects& rejects : part.rejects) HAUL_TRY(Skip(rejects, account));
-      return writer.Append(target, part.portions);
+      return part.is_written ? Result<>() : writer.Append(target, part.portions);
     };
-    HAUL_TRY(RunPass(pass, context_, take,
-                     [&](const Unit& unit, const Input& input, const Error& error) {
-                       writer.Drop(unit.target);
-                       return Abandon(unit, input, error);
-                     }));
-    return writer.Finish();
+    const auto on_failure = [&](const Unit& unit, const Input& input, const Error& error) {
+      writer.Drop(unit.target);
+      return Abandon(unit, input, error);
+    };
+    std::vector<WrittenFile> files = HAUL_TRY(Work(WritingPass(plan_, copy_), take, on_failure));
+    DropAbandoned(files);
+    files.append_range(HAUL_TRY(writer.Finish()) | std::views::as_rvalue);
+    return files;
   }
 
   Result<> Skip(Rejects& rejects, Account& account) {
@@ -127,6 +139,10 @@ class RowCopy {
     return {};
   }
 
+  void DropAbandoned(std::vector<WrittenFile>& files) const {
+    std::erase_if(files, [&](const WrittenFile& file) { return abandoned_.contains(file.target); });
+  }
+
   Result<> Verify(std::vector<WrittenFile>& outputs) {
     std::vector<Result<>> verdicts = HAUL_TRY(ReadBack(outputs, plan_, copy_.sink, context_));
     Verification& verification = report_.verification;
@@ -142,8 +158,7 @@ class RowCopy {
       const Unit& unit = *std::ranges::lower_bound(plan_.units, target, {}, &Unit::target);
       HAUL_TRY(Abandon(unit, plan_.InputsOf(unit)[0], verdicts[i].error()));
     }
-    std::erase_if(outputs,
-                  [&](const WrittenFile& file) { return abandoned_.contains(file.target); });
+    DropAbandoned(outputs);
     for (const WrittenFile& file : outputs) {
       ++verification.files;
       verification.bytes += file.staged.hidden.size;
@@ -224,6 +239,7 @@ class RowCopy {
   ResumeState& resume_;
   CopyLog& log_;
   CopyReport& report_;
+  Spread* spread_;
   Namer namer_;
   Plan plan_;
   std::vector<Account> accounts_;  // For each target.
@@ -236,9 +252,9 @@ class RowCopy {
 }  // namespace
 
 Result<> CopyRows(std::vector<SourceFile> files, const CopyDefinition& copy,
-                  const CopyContext& context, ResumeState& resume, CopyLog& log,
-                  CopyReport& report) {
-  RowCopy row_copy(copy, context, resume, log, report, files);
+                  const CopyContext& context, ResumeState& resume, CopyLog& log, CopyReport& report,
+                  Spread* spread) {
+  RowCopy row_copy(copy, context, resume, log, report, spread, files);
   return row_copy.Run(std::move(files));
 }
 

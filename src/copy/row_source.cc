@@ -46,6 +46,20 @@ Pass SourcePass(std::string_view name, const Plan& plan, const CopyDefinition& c
           .waits = copy.source.database != nullptr};
 }
 
+Pass SurveyPass(const Plan& plan, const CopyDefinition& copy) {
+  Pass pass = SourcePass("scanning", plan, copy);
+  pass.observes = true;
+  return pass;
+}
+
+Pass WritingPass(const Plan& plan, const CopyDefinition& copy) {
+  Pass pass = SourcePass("copying", plan, copy);
+  pass.encodes = true;
+  pass.sums = copy.verifies;
+  pass.max_rows_per_file = copy.sink.max_rows_per_file;
+  return pass;
+}
+
 void ReportOddities(const Receipt& total, CopyReport& report) {
   const auto warn = [&](std::int64_t count, std::string_view noun, std::string_view what) {
     if (count > 0) report.Warn(fmt::format("{} {}", Count(count, noun), what));

@@ -21,6 +21,10 @@ Result<Plan> PlanRows(std::vector<SourceFile> files, const CopyDefinition& copy,
 /// Reads and maps the source, and does no more until it is told to.
 Pass SourcePass(std::string_view name, const Plan& plan, const CopyDefinition& copy);
 
+/// A SourcePass() that counts rows and learns what the values need, and one that encodes them.
+Pass SurveyPass(const Plan& plan, const CopyDefinition& copy);
+Pass WritingPass(const Plan& plan, const CopyDefinition& copy);
+
 void ReportOddities(const Receipt& total, CopyReport& report);
 
 /// Counts and logs the files that start in a unit.

@@ -142,5 +142,13 @@ TEST_F(Slicing, ARestartForALateTypeLogsEachSkippedRowOnce) {
             "id,note\nbad,2026-01-01\nworse,2026-01-01\n");
 }
 
+TEST_F(Slicing, AHugeRowLateInASliceDoublesNothing) {
+  std::string text = "id,note\n";
+  for (int id = 0; id < 250'000; ++id) text += fmt::format("{},{:0100}\n", id, id);
+  text += "0,\"" + std::string(9 << 20, 'x') + "\"\n";
+  folder.Put("in/a.csv", text);
+  EXPECT_EQ(Run(20 << 20).rows_copied, 250'001);
+}
+
 }  // namespace
 }  // namespace haul

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "copy/work.h"
@@ -12,6 +13,7 @@ struct WrittenFile {
   StagedFile staged;
   std::size_t target = 0;
   Checksums checksums;
+  std::optional<Result<>> verdict;  ///< If whoever wrote it has read it back.
 };
 
 /// Appends the portions of one target after another to their staged files.

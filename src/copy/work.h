@@ -65,15 +65,18 @@ struct Part {
   std::vector<Portion> portions;
   std::vector<Rejects> rejects;
   std::vector<Demands> demands;
+  bool is_written = false;  ///< A task on a cluster has appended its portions already.
 };
+
+using TakePart = std::function<Result<>(Part&)>;
+using UnitFailure = std::function<Result<>(const Unit&, const Input&, const Error&)>;
 
 /// "line 7, column "a"".
 std::string PlaceOf(const BadRow& row, const ReadFormat& format);
 
 /// Works on units in parallel, and gives their parts to `take` in order, on this thread.
 /// After `on_failure` has let a file go, no more parts of it come.
-Result<> RunPass(
-    const Pass& pass, const CopyContext& context, const std::function<Result<>(Part&)>& take,
-    const std::function<Result<>(const Unit&, const Input&, const Error&)>& on_failure);
+Result<> RunPass(const Pass& pass, const CopyContext& context, const TakePart& take,
+                 const UnitFailure& on_failure);
 
 }  // namespace haul

@@ -32,6 +32,8 @@ class ActivityFlow final : public Flow {
   void SetVariable(const std::string& name, Json value) override;
   void AppendToVariable(const std::string& name, Json value) override;
   void SetReturnValue(Json value) override;
+  [[nodiscard]] Cluster* cluster() const override { return run_.engine.options.cluster; }
+  [[nodiscard]] bool handles_secret() const override { return attempt_.handles_secret; }
 
  private:
   [[nodiscard]] Position Inside(ActivityResults& results) const;

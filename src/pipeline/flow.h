@@ -7,6 +7,8 @@
 
 namespace haul {
 
+class Cluster;
+
 /// What an activity may ask of the run that it is part of.
 class Flow {
  public:
@@ -31,6 +33,12 @@ class Flow {
   virtual void SetVariable(const std::string& name, Json value) = 0;
   virtual void AppendToVariable(const std::string& name, Json value) = 0;
   virtual void SetReturnValue(Json value) = 0;
+
+  /// Null unless the run has one.
+  [[nodiscard]] virtual Cluster* cluster() const = 0;
+
+  /// Whether the activity's input may be made from a secret, or is to be treated as one.
+  [[nodiscard]] virtual bool handles_secret() const = 0;
 };
 
 /// The error code of a container or pipeline that failed because something in it did.

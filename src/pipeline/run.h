@@ -11,6 +11,8 @@
 
 namespace haul {
 
+class Cluster;
+
 /// How deep ExecutePipeline may go.
 inline constexpr int kMaxCallDepth = 32;
 
@@ -32,6 +34,8 @@ struct RunOptions {
 
   /// In a rerun: activities that may run again, to get the secret output that history lacks.
   std::vector<std::string> repeatable;
+
+  Cluster* cluster = nullptr;  ///< For the copies that can be spread.
 };
 
 /// What starts a run of a pipeline.

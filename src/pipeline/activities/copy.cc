@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
+#include "copy/cluster/brief.h"
 #include "copy/ends.h"
 #include "copy/warehouse/warehousing.h"
 #include "factory/legacy.h"
 #include "pipeline/activities/kinds.h"
+#include "pipeline/flow.h"
 #include "pipeline/secrecy.h"
 #include "store/path.h"
 
@@ -36,6 +38,7 @@ std::string FiguresOf(const CopyReport& report, const CopyDefinition& copy) {
   add(report.files_deleted, "source file", "deleted");
   add(report.rows_skipped, "row", "skipped");
   add(report.files_skipped, "file", "skipped");
+  if (report.scale_out) add(report.scale_out->tasks, "task", "on Spark");
   if (copy.warehousing) figures.push_back("by " + report.load_method);
   if (report.verification.has_run) figures.emplace_back("verified");
   return fmt::format("{}", fmt::join(figures, ", "));
@@ -44,6 +47,10 @@ std::string FiguresOf(const CopyReport& report, const CopyDefinition& copy) {
 std::vector<std::string> NoticesOf(const CopyReport& report) {
   std::vector<std::string> lines;
   for (const std::string& warning : report.warnings) lines.push_back("warning: " + warning);
+  if (report.scale_out && !report.scale_out->reason_to_stay.empty()) {
+    lines.push_back(
+        fmt::format("ran on the driver alone, as {}.", report.scale_out->reason_to_stay));
+  }
   for (const SkipGroup& group :
        std::span(report.skips).first(std::min(report.skips.size(), kMostCausesShown))) {
     lines.push_back(fmt::format("skipped {} for {}{}. The first: {}",
@@ -62,8 +69,20 @@ std::vector<std::string> NoticesOf(const CopyReport& report) {
   return lines;
 }
 
-Outcome Run(const CopyDefinition& copy, const ActivityContext& context) {
-  const CopyReport report = RunCopy(copy, context);
+CopyReport RunAnywhere(const CopyDefinition& copy, const Request& request,
+                       const ActivityContext& context) {
+  Cluster* cluster = context.flow.cluster();
+  if (cluster == nullptr) return RunCopy(copy, context);
+  const Result<Json> brief = BriefOf(request.activity, request.properties, request.surroundings);
+  if (!brief) return {.error = brief.error()};
+  NoteSecureStrings(*brief, request.surroundings.secrets);
+  const ScaleOut scale_out = {
+      .cluster = *cluster, .brief = *brief, .handles_secret = context.flow.handles_secret()};
+  return RunCopy(copy, context, &scale_out);
+}
+
+Outcome Run(const CopyDefinition& copy, const Request& request, const ActivityContext& context) {
+  const CopyReport report = RunAnywhere(copy, request, context);
   Outcome outcome{
       .output = OutputOf(report, copy), .error = report.error, .notices = NoticesOf(report)};
   if (!report.error || report.files_written > 0) outcome.figures = FiguresOf(report, copy);
@@ -98,7 +117,7 @@ Result<Task> PrepareCopy(const Request& request) {
   CopyDefinition copy =
       HAUL_TRY(CopyDefinition::From(request.activity, request.properties, request.surroundings));
   Task task{.effects = EffectsOf(copy), .warnings = copy.warnings, .repeats_warnings = true};
-  task.run = std::bind_front(Run, std::move(copy));
+  task.run = std::bind_front(Run, std::move(copy), std::cref(request));
   return task;
 }
 
