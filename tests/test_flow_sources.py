@@ -4,13 +4,16 @@ import gzip
 import io
 import json
 import os
+import random
 import zipfile
+from datetime import date
 
 import pytest
 
 from support import duck
 from support.factory import PARQUET, TEXT, at
 from support.flows import READ, SINGLE, flowing, inline, metrics, passing, texts
+from support.workbooks import saved, workbook
 
 JSON = {"type": "Json"}
 TREE = {
@@ -113,6 +116,15 @@ def test_slices_that_guess_wrong_lose_no_row_and_keep_the_order(work):
     assert texts(work) == {"a.csv": "n,t\n" + expected}
 
 
+def test_a_compressed_file_that_is_far_larger_than_it_seems(work):
+    noise = random.Random(1)
+    rows = [f"{n},{noise.randbytes(8).hex()}" for n in range(100_000)] + [
+        "1," + "x" * 200
+    ] * 150_000
+    work.put({"a.gz": gzip.compress("\n".join(["n,t", *rows, ""]).encode(), 1)})
+    assert read(work, In=READ | {"compressionCodec": "gzip"})[1].split() == ["n,t", *rows]
+
+
 def test_a_bad_row_in_a_late_slice_has_its_line(work):
     work.put(
         {"a.csv": "a,b\n" + "1234567890,1234567890\n" * 250_000 + "1,2,3\n" + "1,2\n" * 600_000}
@@ -175,6 +187,16 @@ def test_documents_keep_their_structure(work, projection):
     options = ", ".join(filter(None, [projection, "allowSchemaDrift: true"]))
     _, text = read(work, options, In=JSON | at("in"), Out=JSON | at("out"))
     assert [json.loads(line) for line in text.splitlines()] == documents
+
+
+def test_a_sheet_and_xml(work):
+    work.put({"a.xlsx": saved(workbook([["n", "d"], [7, date(2026, 3, 1)]]))})
+    sheet = "format: 'excel', folderPath: 'in', sheetIndex: 0, firstRowAsHeader: true"
+    _, text = read(work, f"output(n as integer, d as date), {sheet}", In=inline())
+    assert text == "n,d\n7,2026-03-01\n"
+    work.put({"a.xml": "<r><i>1</i><i>2</i></r>"}, "xml")
+    _, text = read(work, "format: 'xml', folderPath: 'xml'", In=inline(), Out=JSON | at("out"))
+    assert json.loads(text) == {"r": {"i": [1, 2]}}
 
 
 @pytest.mark.parametrize("format_name", ["delimited", "parquet", "json", "avro", "orc"])

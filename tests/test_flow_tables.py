@@ -6,8 +6,9 @@ from decimal import Decimal
 
 import pytest
 
+from support.dataverse import TOKEN, Dataverse, guid
 from support.factory import Factory, reference
-from support.flows import SINGLE, add_flow, inline, metrics, problems, texts
+from support.flows import SINGLE, add_flow, inline, metrics, passing, problems, texts
 from support.warehouse import LAKE, LOCAL, POOL, Warehouse, rows_in
 
 SOURCE = "source(output(id as integer, v as string, op as string)) ~> In"
@@ -168,3 +169,29 @@ def test_a_database_stands_in_for_a_lake_database(work):
     for _ in range(2):
         work.run(*LOCAL).expect(0)
     assert rows_in(work.root / "local/lake.duckdb", "FROM dbo.b") == [(1,)]
+
+
+def test_a_procedure_as_a_source(work):
+    procedure = "CREATE PROCEDURE dbo.Twice @n int AS SELECT @n * 2 AS n"
+    work.put({"Pool.sql": procedure}, "local")
+    call = "format: 'procedure', schemaName: 'dbo', procedureName: 'Twice', inputs: ['@n' -> 21]"
+    factory = passing(call, In=inline("Pool"))
+    factory.other_services["Pool"] = POOL
+    work.play(factory, *LOCAL).expect(0)
+    assert texts(work, "local/Files/out") == {"a.csv": "n\n42\n"}
+
+
+def test_dataverse_at_both_ends(work):
+    place = "store: 'dynamics', format: 'dynamicsformat', entity: 'contact'"
+    script = f"""source(output(contactid as string, lastname as string), {place}) ~> In
+        In derive(lastname = upper(lastname)) ~> Loud
+        Loud sink({place}) ~> Out"""
+    factory = Factory()
+    add_flow(factory, script, In=inline("Crm"), Out=inline("Crm"))
+    with Dataverse() as dataverse:
+        dataverse.rows = [{"contactid": guid(1), "lastname": "Ada"}]
+        login = {"deploymentType": "Online", "authenticationType": "ManagedIdentity"}
+        service = login | {"serviceUri": dataverse.url}
+        factory.other_services["Crm"] = {"type": "Dynamics", "typeProperties": service}
+        work.play(factory, environment={"HAUL_TOKEN_127_0_0_1": TOKEN}).expect(0)
+        assert dataverse.writes == [[("PATCH", f"contacts({guid(1)})", {"lastname": "ADA"})]]
