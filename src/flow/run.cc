@@ -21,17 +21,18 @@ using Clock = std::chrono::steady_clock;
 
 Result<EngineOptions> OptionsFor(const FlowDefinition& flow, const CopyContext& context) {
   constexpr std::int64_t kMegabytesPerThread = 512;
-  constexpr std::int64_t kFewestPerThread = 32;
+  constexpr std::int64_t kFewestPerThread = 128;  // With less, a sort after a join runs out.
+  constexpr std::int64_t kFewest = 32;
   constexpr const char* kVariable = "HAUL_FLOW_MEMORY_MB";
   const auto cores = static_cast<std::int64_t>(context.workers.size());
   const std::int64_t half_of_all =
       std::min(BytesWithinCgroups(), sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) >> 21;
   const std::int64_t usual =
-      std::max(kFewestPerThread, std::min(kMegabytesPerThread * std::max(cores, 2L), half_of_all));
+      std::max(kFewest, std::min(kMegabytesPerThread * std::max(cores, 2L), half_of_all));
   const Node chosen(haul::Environment(kVariable), fmt::format("${}", kVariable));
-  const std::int64_t megabytes = HAUL_TRY(chosen.IntegerOr(usual, kFewestPerThread, 1 << 30));
+  const std::int64_t megabytes = HAUL_TRY(chosen.IntegerOr(usual, kFewest, 1 << 30));
   return EngineOptions{
-      .threads = static_cast<std::size_t>(std::min(cores, megabytes / kFewestPerThread)),
+      .threads = static_cast<std::size_t>(std::clamp(megabytes / kFewestPerThread, 1L, cores)),
       .memory_bytes = megabytes << 20,
       .keeps_filters_in_place = flow.counts_steps,
       .cancellation = context.cancellation};
