@@ -23,13 +23,13 @@ struct InlineFormat {
 };
 
 constexpr auto kInlineFormats = std::to_array<InlineFormat>({
-    {"delimited", "DelimitedText", "compressionCodec"},
-    {"parquet", "Parquet", "compressionCodec"},
-    {"orc", "Orc", "orcCompressionCodec"},
-    {"avro", "Avro", "avroCompressionCodec"},
-    {"json", "Json", ""},
-    {"xml", "Xml", ""},
-    {"excel", "Excel", ""},
+    {.name = "delimited", .dataset_type = "DelimitedText", .codec_key = "compressionCodec"},
+    {.name = "parquet", .dataset_type = "Parquet", .codec_key = "compressionCodec"},
+    {.name = "orc", .dataset_type = "Orc", .codec_key = "orcCompressionCodec"},
+    {.name = "avro", .dataset_type = "Avro", .codec_key = "avroCompressionCodec"},
+    {.name = "json", .dataset_type = "Json"},
+    {.name = "xml", .dataset_type = "Xml"},
+    {.name = "excel", .dataset_type = "Excel"},
 });
 
 /// Those that a dataset spells alike.

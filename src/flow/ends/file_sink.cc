@@ -82,7 +82,7 @@ class FileSink final : public FlowSink {
 
   Result<> Stage(const CopyContext& context) override {
     copy_.source = spool_->AsSource("its rows");
-    Namer namer(copy_, context.run.activity_run_id, {});
+    const Namer namer(copy_, context.run.activity_run_id, {});
     const Plan plan = HAUL_TRY(MakePlan(context));
     if (plan.targets.empty()) return {};
     staging_ = HAUL_TRY(copy_.sink.store->BeginStaging(names_.root()));

@@ -58,7 +58,8 @@ Result<OpenSource> OpenSource::From(FlowSource source, const std::vector<Declare
 
   Source read = flow.source;
   read.dataset_folder = flow.container;
-  if (!flow.path_column.empty()) read.additional_columns = {{flow.path_column, "$$FILEPATH"}};
+  if (!flow.path_column.empty())
+    read.additional_columns.emplace_back(flow.path_column, "$$FILEPATH");
   std::vector<SourceFile> members = HAUL_TRY(
       Unpack(read, opened.files, context.cancellation,
              [](const SourceFile& /*archive*/, const Error& error) { return Fail(error); }));

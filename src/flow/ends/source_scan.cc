@@ -191,7 +191,7 @@ class SlicePart {
     const Route& route = scan_.routes[input.shape];
     opened_ = HAUL_TRY(claim_.file->Open(table_));
     reader_ = opened_.rows->Read(slice, route.requests);
-    mapper_.emplace(route, input.file, table_.source.dataset_folder, true);
+    mapper_ = std::make_unique<RowMapper>(route, input.file, table_.source.dataset_folder, true);
     return {};
   }
 
@@ -267,7 +267,7 @@ class SlicePart {
   Claim claim_;
   OpenedRows opened_;
   std::unique_ptr<SliceReader> reader_;  // Until the slice ends.
-  std::optional<RowMapper> mapper_;
+  std::unique_ptr<RowMapper> mapper_;
   std::optional<std::int64_t> lines_before_;
   ReadProgress progress_;
   Receipt receipt_;

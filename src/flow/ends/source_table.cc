@@ -41,7 +41,10 @@ Result<> BindShapes(SourceTable& table, const SourceTable::WantsText& wants_text
     const Input& first =
         *std::ranges::find(table.inventory.inputs, table.columns.size(), &Input::shape);
     if (Result<> bound = bind(); !bound) {
-      bound.error().remedy = "Read the files that differ by a source of their own.";
+      // A Copy's remedy would be a mapping.
+      bound.error().remedy = table.columns.empty()
+                                 ? "Give rowUrlColumn another name."
+                                 : "Read the files that differ by a source of their own.";
       return Within(table.source.store->Describe(first.file.entry.path), std::move(bound));
     }
   }

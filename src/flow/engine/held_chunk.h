@@ -15,7 +15,7 @@ class HeldChunk {
     std::vector<duck::LogicalType> owned;
     std::vector<duck::Handle> types;
     for (std::size_t i = 0; i < model.columns(); ++i) {
-      const duck::Handle vector = api.data_chunk_get_vector(model.handle_, i);
+      duck::Handle vector = api.data_chunk_get_vector(model.handle_, i);
       types.push_back(owned.emplace_back(api.vector_get_column_type(vector)).get());
     }
     chunk_ = Owned(api.create_data_chunk(types.data(), types.size()));
