@@ -133,10 +133,10 @@ class DuckEngine final : public Engine {
   }
 
   template <typename Function>
-  Result<> Register(Function function) {
+  Result<> Register(Function&& function) {
     if (!defined_.insert(function.name).second) return {};
     return duck::Register(
-        connection_.get(), std::move(function),
+        connection_.get(), std::forward<Function>(function),
         [this](const std::string& sql) { return TypeNamed(sql); }, errors_);
   }
 
