@@ -6,8 +6,9 @@ import signal
 
 import pytest
 
+from support import duck
 from support.activities import declared, output_of, set_variable
-from support.factory import TEXT, Factory, at, expression, reference
+from support.factory import PARQUET, TEXT, Factory, at, expression, reference
 from support.flows import (
     SINGLE,
     add_flow,
@@ -181,13 +182,13 @@ def test_truncate_never_empties_a_whole_store(work):
 
 @pytest.mark.parametrize(
     ("projection", "status"),
-    [("output(a as string, b as string)", 2), ("", 1)],
+    [("output(a as string, b as decimal(2,1))", 2), ("", 1)],
     ids=["known", "drifted"],
 )
-def test_hashes_of_several_values_need_consent_under_live(work, projection, status):
-    work.put({"a.csv": "a,b\n1,2\n"})
+def test_hashes_of_decimals_need_consent_under_live(work, projection, status):
+    duck.write_parquet(work.source / "a.parquet", "SELECT 'x' a, 1.5 b")
     script = f"source({projection}) ~> In\nIn derive(h = md5(columns())) ~> H\nH sink() ~> Out"
-    factory = flowing(script)
+    factory = flowing(script, In=PARQUET | at("in"))
     work.play(factory, "--live").expect(status, "step H", "acceptOwnHashes")
     assert work.files() == {}
     work.play(factory).expect(0, "acceptOwnHashes")
