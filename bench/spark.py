@@ -74,9 +74,8 @@ def folder_of(data: Data, files: int, copies: int = 1) -> Path:
         partial = folder.with_name(f"partial-{folder.name}")
         shutil.rmtree(partial, ignore_errors=True)
         size = data.file("csv").stat().st_size // files + 1000
-        duckdb.sql(
-            f"COPY (FROM '{data.file('parquet')}') TO '{partial}' (FORMAT csv, FILE_SIZE_BYTES {size})"
-        )
+        options = f"(FORMAT csv, FILE_SIZE_BYTES {size})"
+        duckdb.sql(f"COPY (FROM '{data.file('parquet')}') TO '{partial}' {options}")
         for path in list(partial.iterdir()):
             for copy in range(1, copies):
                 shutil.copy(path, path.with_stem(f"{path.stem}-{copy}"))
@@ -137,11 +136,10 @@ class Bench:
                 statistics.median(getattr(each, field) for each in figures[name])
                 for name in commands
             )
-            passes &= theirs / ours >= BAR
-            verdict = "" if theirs / ours >= BAR else f"  MISSES {BAR}x"
-            print(
-                f"  {label:19} spark {theirs:6.1f} s  haul {ours:6.1f} s  {theirs / ours:4.1f}x{verdict}"
-            )
+            ratio = theirs / ours
+            passes &= ratio >= BAR
+            verdict = f"{ratio:4.1f}x" + ("" if ratio >= BAR else f"  MISSES {BAR}x")
+            print(f"  {label:19} spark {theirs:6.1f} s  haul {ours:6.1f} s  {verdict}", flush=True)
         return passes
 
     def costs(self, tasks: int, files: int) -> None:
@@ -180,7 +178,8 @@ def main() -> int:
             passed.append(bench.compare("One file", data.file("csv"), arguments.runs))
             passed.append(bench.compare(f"{FILES} files", folder_of(data, FILES), arguments.runs))
         if arguments.only != "copies":
-            bench.costs(tasks=100, files=100_000)
+            scale = max(arguments.scale, 0.3)  # Fewer files would not show in the driver's memory.
+            bench.costs(tasks=int(100 * scale), files=int(100_000 * scale))
     return 0 if all(passed) else 1
 
 

@@ -16,6 +16,9 @@
 namespace haul {
 namespace {
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wc23-extensions"
+#endif
 constexpr auto kGlue = std::to_array<char>({
 #embed "glue.py" suffix(, 0)
 });

@@ -58,7 +58,7 @@ class Spark final : public Cluster {
     const std::string id = NewGuid();
     std::unique_lock lock(mutex_);
     HAUL_TRY(Await(lock, cancellation, [this] { return is_up_; }));
-    Running& running = jobs_[id];
+    const Running& running = jobs_[id];
     lock.unlock();
     Json message = {{"run", id}, {"name", job.name}, {"common", EncodeBase64(job.common)}};
     for (const std::string& task : job.tasks) message["tasks"].push_back(EncodeBase64(task));

@@ -61,9 +61,9 @@ class Cluster:
 
     def state(self) -> dict[str, Any]:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with contextlib.suppress(OSError):
-            with direct.open(f"http://127.0.0.1:{self.page_port}/json/") as page:
-                return dict(json.load(page))
+        url = f"http://127.0.0.1:{self.page_port}/json/"
+        with contextlib.suppress(OSError), direct.open(url) as page:
+            return dict(json.load(page))
         return {}
 
     def await_workers(self, count: int) -> None:

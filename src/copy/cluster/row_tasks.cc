@@ -37,8 +37,8 @@ Result<Plan> PlanOf(const CommonRowWork& common, const OwnRowWork& own, const Ta
   Relist relist = std::bind_front(&TaskSite::AsSeenHere, &site);
   if (own.cut) {
     NarrowDatabaseSource(copy, *own.cut, site.context.cancellation);
-    const Entry result = HAUL_TRY(copy.source.store->List("")).at(0);
-    relist = [result](const Entry& /*listed*/) { return result; };
+    const std::vector<Entry> listed = HAUL_TRY(copy.source.store->List(""));
+    relist = [listed](const Entry& /*planned*/) { return listed.at(0); };
   }
   Plan plan = HAUL_TRY(PlanFromJson(common.outline, own.excerpt, copy, relist));
   copy.source.store->WillReopen(
