@@ -18,7 +18,9 @@ using tsql::DuckName;
 using tsql::DuckText;
 
 constexpr auto kPatience = 30s;
-constexpr const char* kLiftLimit = "RESET GLOBAL memory_limit";
+// RESET alone changes the setting, but not what DuckDB enforces.
+constexpr const char* kLiftLimit =
+    "RESET GLOBAL memory_limit; SET GLOBAL memory_limit = current_setting('memory_limit')";
 constexpr std::int64_t kKeptCacheBytes = 8 << 20;
 
 /// A file's lock does not keep its own process out. So it is opened and closed under a mutex.
