@@ -151,6 +151,17 @@ struct Api {
   HAUL_DUCK(void*, scalar_function_get_extra_info, Handle);
   HAUL_DUCK(void, scalar_function_set_error, Handle, const char*);
 
+  HAUL_DUCK(Handle, create_aggregate_function, void);
+  HAUL_DUCK(void, destroy_aggregate_function, Handle*);
+  HAUL_DUCK(void, aggregate_function_set_name, Handle, const char*);
+  HAUL_DUCK(void, aggregate_function_add_parameter, Handle, Handle);
+  HAUL_DUCK(void, aggregate_function_set_return_type, Handle, Handle);
+  HAUL_DUCK(void, aggregate_function_set_functions, Handle, Index (*)(Handle),
+            void (*)(Handle, Handle), void (*)(Handle, Handle, Handle*),
+            void (*)(Handle, Handle*, Handle*, Index),
+            void (*)(Handle, Handle*, Handle, Index, Index));
+  HAUL_DUCK(State, register_aggregate_function, Handle, Handle);
+
   HAUL_DUCK(Handle, create_table_function, void);
   HAUL_DUCK(void, destroy_table_function, Handle*);
   HAUL_DUCK(void, table_function_set_name, Handle, const char*);

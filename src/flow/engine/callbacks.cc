@@ -8,8 +8,15 @@
 #include <utility>
 #include <vector>
 
-namespace haul::flow::duck {
+namespace haul::flow {
 namespace {
+
+using duck::Api;
+using duck::Calls;
+using duck::Handle;
+using duck::Index;
+using duck::Owned;
+using duck::State;
 
 struct Scalar {
   ScalarFunction function;
@@ -24,7 +31,7 @@ struct Table {
 
 /// Gives `value` to DuckDB, by one of the calls that take a pointer and its destructor.
 template <typename T>
-void HandOver(void (*set)(Handle, void*, Destructor), Handle owner, T value) {
+void HandOver(void (*set)(Handle, void*, duck::Destructor), Handle owner, T value) {
   set(owner, std::make_unique<T>(std::move(value)).release(),
       [](void* held) { std::default_delete<T>()(static_cast<T*>(held)); });
 }
@@ -135,4 +142,4 @@ Result<> Register(Handle connection, TableFunction function, const TypeMaker& ty
   return Registered(api.register_table_function(connection, made.get()), name);
 }
 
-}  // namespace haul::flow::duck
+}  // namespace haul::flow

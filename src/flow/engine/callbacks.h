@@ -9,7 +9,7 @@
 
 #include "flow/engine/functions.h"
 
-namespace haul::flow::duck {
+namespace haul::flow {
 
 /// DuckDB carries only a message out of a callback. This keeps the first whole Error.
 class FirstError {
@@ -29,13 +29,13 @@ class FirstError {
 };
 
 /// Makes the type that SQL spells so. It lasts as long as the connection.
-using TypeMaker = std::function<Result<Handle>(const std::string& sql)>;
+using TypeMaker = std::function<Result<duck::Handle>(const std::string& sql)>;
 
-Result<> Register(Handle connection, ScalarFunction function, const TypeMaker& type_of,
+Result<> Register(duck::Handle connection, ScalarFunction function, const TypeMaker& type_of,
                   FirstError& errors);
-Result<> Register(Handle connection, const AggregateFunction& function, const TypeMaker& type_of,
-                  FirstError& errors);
-Result<> Register(Handle connection, TableFunction function, const TypeMaker& type_of,
+Result<> Register(duck::Handle connection, const AggregateFunction& function,
+                  const TypeMaker& type_of, FirstError& errors);
+Result<> Register(duck::Handle connection, TableFunction function, const TypeMaker& type_of,
                   FirstError& errors);
 
-}  // namespace haul::flow::duck
+}  // namespace haul::flow

@@ -135,7 +135,7 @@ class DuckEngine final : public Engine {
   template <typename Function>
   Result<> Register(Function&& function) {
     if (!defined_.insert(function.name).second) return {};
-    return duck::Register(
+    return flow::Register(
         connection_.get(), std::forward<Function>(function),
         [this](const std::string& sql) { return TypeNamed(sql); }, errors_);
   }
@@ -154,7 +154,7 @@ class DuckEngine final : public Engine {
 
   // Each needs those before it.
   Cancellation cancellation_;
-  duck::FirstError errors_;
+  FirstError errors_;
   std::set<std::string> defined_;
   std::map<std::string, duck::LogicalType> types_;
   std::unique_ptr<SpillFolder> spill_;

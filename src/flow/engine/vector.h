@@ -5,7 +5,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "flow/engine/c_api.h"
+#include "database/duck/c_api.h"
 
 namespace haul::flow {
 
