@@ -9,9 +9,9 @@ import pytest
 
 from support import duck
 from support.databases.base import Table
-from support.databases.restarting import RestartingPostgres
 from support.factory import PARQUET, TEXT, at
 from support.relay import Relay
+from support.restarting_postgres import RestartingPostgres
 from support.workspace import finish
 
 OLD = [(1, "old"), (100, "old")]
