@@ -62,6 +62,21 @@ def test_a_sink_is_all_or_nothing(db):
     assert db.rows() == OLD
 
 
+def test_a_flow_that_is_run_again_after_a_failure_doubles_no_sink(db):
+    db.create_table("t", "id {int32}")
+    db.create_table("u", "id {int32} PRIMARY KEY", [(1,)])
+    db.work.put({"a.csv": "id,v,op\n1,a,\n"})
+    factory = db.factory()
+    tables = {name.upper(): {"dataset": db.add_dataset(factory, name, name)} for name in "tu"}
+    sinks = [f"In sink(mapColumn(id), saveOrder: {n}) ~> {name}" for n, name in enumerate("TU", 1)]
+    add_flow(factory, "\n".join([SOURCE, *sinks]), **tables)
+    db.play(factory).expect(1, "step U")
+    for times in (1, 2):
+        db.execute("DELETE FROM u")
+        db.play(factory).expect(0)
+        assert db.rows("t") == [(1,)] * times
+
+
 def test_scripts_run_around_truncate_and_the_load(db):
     db.create_table("t", "id {int32}, v {text50}", OLD)
     db.create_table("seen", "step {int32}, n {int32}")

@@ -317,8 +317,8 @@ ExitStatus Main(int argc, char** argv) {
   app.set_version_flag("--version", "haul " HAUL_VERSION);
   app.require_subcommand(1);
   ExitStatus status = ExitStatus::kSucceeded;
-  for (const auto add :
-       {AddCopy, AddRun, AddCheck, AddEval, AddRuns, AddRerun, AddServe, AddLogs, AddTask, AddWords})
+  for (const auto add : {AddCopy, AddRun, AddCheck, AddEval, AddRuns, AddRerun, AddServe, AddLogs,
+                         AddTask, AddWords})
     add(app, status);
   app.add_subcommand("supports", "List the activities, formats and stores, with their properties")
       ->callback(SupportsCommand);

@@ -43,7 +43,7 @@ Result<> SelectAndCopy(CopyDefinition& copy, CopyContext context, const ScaleOut
                  ? CopyBytes(files, copy, context, resume, log, report, spread.get())
                  : CopyRows(std::move(files), copy, context, resume, log, report, spread.get()));
   }
-  resume.Remove();
+  if (!copy.sink.database) resume.Remove();
   return {};
 }
 
@@ -67,6 +67,11 @@ CopyReport RunCopy(const CopyDefinition& definition, const CopyContext& context,
     report.Warn("The copy's log is incomplete: " + logged.error().Describe());
   }
   return report;
+}
+
+std::function<void()> CommitForgetter(const CopyDefinition& copy, const CopyContext& context) {
+  if (!copy.sink.database) return [] {};
+  return [resume = ResumeState(context.state_folder, copy.fingerprint)] { resume.Remove(); };
 }
 
 }  // namespace haul

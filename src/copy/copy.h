@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "copy/context.h"
 #include "copy/definition.h"
 #include "copy/report.h"
@@ -18,5 +20,9 @@ struct ScaleOut {
 /// Runs a Copy activity once. The report has the error, if it failed.
 CopyReport RunCopy(const CopyDefinition& definition, const CopyContext& context,
                    const ScaleOut* scale_out = nullptr);
+
+/// A load leaves a note that keeps a retry from adding its rows again. Call the result once its
+/// success is on record, so that no retry will come.
+std::function<void()> CommitForgetter(const CopyDefinition& copy, const CopyContext& context);
 
 }  // namespace haul

@@ -27,6 +27,7 @@ struct Outcome {
   std::string error_message;         ///< Likewise.
   std::string figures;               ///< For the summary: "3 files deleted".
   std::vector<std::string> notices;  ///< Whole sentences that the user should read.
+  std::function<void()> on_recorded = [] {};  ///< Once the history has it.
 };
 
 /// What an activity would do outside the run.

@@ -193,7 +193,9 @@ class ActivityRunner {
     RecordOutcome(outcome);
     if (policy_.hides_output) run_.secret_sources.Add(Reference::Kind::kActivity, activity_.name);
     position_.results.Set(activity_.name, ResultOf(record_, std::move(outcome.output)));
-    return End();
+    Ending ending = End();
+    outcome.on_recorded();
+    return ending;
   }
 
   void RecordOutcome(const Outcome& outcome) {

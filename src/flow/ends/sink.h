@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -23,6 +24,7 @@ struct SinkReport {
   std::string load_method;
   Json returned;  ///< The rows of a cache sink with `output: true`.
   std::vector<std::string> warnings;
+  std::function<void()> forget_commit = [] {};  ///< See CommitForgetter().
 };
 
 /// One run of a sink. Every sink takes each step before any takes the next, and only the last

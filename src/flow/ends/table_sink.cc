@@ -107,6 +107,7 @@ class TableSink final : public FlowSink {
       if (done.error->fault == Fault::kBadData) done.error->remedy.clear();
       return Fail(*std::move(done.error));
     }
+    report.forget_commit = CommitForgetter(copy_, context);
     report.rows_written = done.rows_copied;
     report.table_figures = done.table_figures;
     report.load_method = done.load_method;

@@ -86,7 +86,10 @@ Outcome Run(const CopyDefinition& copy, const Request& request, const ActivityCo
   Outcome outcome{
       .output = OutputOf(report, copy), .error = report.error, .notices = NoticesOf(report)};
   if (!report.error || report.files_written > 0) outcome.figures = FiguresOf(report, copy);
-  if (!report.error) return outcome;
+  if (!report.error) {
+    outcome.on_recorded = CommitForgetter(copy, context);
+    return outcome;
+  }
   outcome.error_message = ErrorChain(*report.error);
   outcome.output["errors"][0]["Message"] =
       Requote(context.secrets.Redact(outcome.error_message), false, '\'');

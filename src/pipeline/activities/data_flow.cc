@@ -34,6 +34,10 @@ Outcome Run(const FlowDefinition& definition, const std::vector<std::string>& wa
   AddRuntimeFields(outcome.output);
   for (const std::string& warning : report.warnings)
     outcome.notices.push_back("warning: " + warning);
+  if (report.error) return outcome;
+  outcome.on_recorded = [sinks = std::move(report.sinks)] {
+    for (const auto& sink : sinks) sink.done.forget_commit();
+  };
   return outcome;
 }
 
